@@ -1,0 +1,21 @@
+"""The error that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+LISTED_NAMES = 20
+
+
+class StudyError(ValueError):
+    """A study or data file that cannot be run. The message names the place, the finding and the way out."""
+
+
+def suggest(name: object, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists them."""
+    by_folded = {choice.casefold(): choice for choice in known}
+    if nearest := get_close_matches(str(name).casefold(), by_folded, n=1):
+        return f"Did you mean '{by_folded[nearest[0]]}'?"
+    names = list(by_folded.values())
+    if not names:
+        return "There is none to choose from."
+    return f"Choose from: {', '.join(names[:LISTED_NAMES])}{', …' if len(names) > LISTED_NAMES else '.'}"

@@ -1,0 +1,1 @@
+"""The few nouns that every layer shares, as plain arrays."""

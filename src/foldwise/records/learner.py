@@ -1,0 +1,57 @@
+"""What a learner and a fitted model are."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from foldwise.records.arrays import Floats, Ints
+from foldwise.records.sample import Sample
+from foldwise.records.seeds import Seed
+from foldwise.records.table import Table
+
+TIE = 1e-12
+
+
+class Model:
+    """A fitted model. Only `predict` must be written."""
+
+    def predict(self, table: Table, rows: Ints) -> Floats:
+        """One row of class probabilities (or one value) per row, from any table with the training table's columns."""
+        raise NotImplementedError
+
+    @property
+    def calibrated(self) -> bool:
+        """Whether the scores are meant as probabilities. Those that only rank get no calibration measures."""
+        return True
+
+    @property
+    def size(self) -> float:
+        """What a reader would have to take in: tree nodes, coefficients or stored values. NaN where unknown."""
+        return float("nan")
+
+    @property
+    def n_members(self) -> int:
+        return 1
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The values that the fit chose by inner validation, by setting, as JSON values."""
+        return {}
+
+    def member_predictions(self, table: Table, rows: Ints) -> Floats | None:
+        """Members × rows × outputs, for ensembles whose members each predict the target."""
+        return None
+
+    def staged_predictions(self, table: Table, rows: Ints, sizes: Ints) -> Floats | None:
+        """Sizes × rows × outputs: what the first `size` members predict, for ensembles that grow by members."""
+        return None
+
+
+class Learner(Protocol):
+    def fit(self, table: Table, sample: Sample, seed: Seed) -> Model: ...
+
+
+def decide(scores: Floats, prior: Floats) -> Ints:
+    """The class with the top score on the last axis. A tie goes to the largest training prior."""
+    tied = scores >= scores.max(axis=-1, keepdims=True) - TIE
+    return np.where(tied, prior, -1.0).argmax(axis=-1)

@@ -1,0 +1,66 @@
+"""The lasting artifact: what one model predicted on the test rows of a scheme's splits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foldwise.records.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Splits lie end to end, ordered by repeat and fold. `bootstrap` and `jackknife` end with the `FULL_FIT`."""
+
+    # One entry per test row of each split.
+    rows: Ints
+    """Positions in the table, ascending within a split."""
+    scores: Floats
+    """Class probabilities, or one column of predicted values. All NaN where a model gave labels only."""
+    labels: Ints
+    """The predicted class; zeros for regression."""
+
+    # One entry per split. NaN stands for what was not measured.
+    repeat: Ints
+    fold: Ints
+    n_test: Ints
+    n_train: Floats
+    prior: Floats
+    """Splits × outputs: `Sample.prior` of the training set."""
+    calibrated: Bools
+    sample_loss: Floats
+    """`bootstrap` and `jackknife`: mean 0/1 or squared loss on the fit's own sample, copies counted."""
+    table_loss: Floats
+    """`bootstrap` and `jackknife`: the same loss on every row of the table."""
+    fit_seconds: Floats
+    predict_seconds: Floats
+    size: Floats
+    n_members: Floats
+    chosen: NDArray[np.str_]
+    """`Model.chosen` as JSON."""
+
+    @classmethod
+    def of(cls, rows: Ints, scores: Floats, labels: Ints, n_test: Ints, **per_split: Any) -> "Predictions":
+        """Predictions in which the entries per split that are not given are unknown."""
+        count = len(n_test)
+        unknown: dict[str, Any] = {field.name: np.full(count, np.nan) for field in fields(cls)}
+        unknown |= {
+            "repeat": np.zeros(count, np.int64),
+            "fold": np.arange(count),
+            "prior": np.full((count, scores.shape[1]), np.nan),
+            "calibrated": np.ones(count, bool),
+            "chosen": np.full(count, "{}"),
+        }
+        given = per_split | {"rows": rows, "scores": scores, "labels": labels, "n_test": n_test}
+        return cls(**(unknown | {name: np.asarray(values) for name, values in given.items()}))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+    @property
+    def offsets(self) -> Ints:
+        """Split j holds entries `offsets[j]` up to `offsets[j + 1]`."""
+        return np.concatenate([[0], np.cumsum(self.n_test)])

@@ -1,0 +1,71 @@
+"""A dataset as numbers."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foldwise.records.arrays import Floats, Ints
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    levels: tuple[str, ...] | None = None
+    """A categorical column's values, in an order that no row influences. None for a numeric column."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Every row of a dataset, test rows too. A fit may learn only from the rows of its `Sample`."""
+
+    x: Floats
+    """Rows × columns, column-major. A category is its index in `Column.levels`; NaN is missing; all else is finite."""
+    y: NDArray[Any]
+    """Indices into `classes` (int64), or the values of a regression target (float64)."""
+    columns: tuple[Column, ...]
+    classes: tuple[str, ...] = ()
+    """Empty for regression."""
+    groups: Ints | None = None
+    """Rows with one code stay on one side of every split."""
+    group_names: tuple[str, ...] = ()
+    """The groups as typed, by code. Empty where the groups only tie copied rows together."""
+    time: Floats | None = None
+    held_out: int = 0
+    """The last `held_out` rows are the outside test set, which only the `fixed` scheme touches."""
+    file_rows: Ints | None = None
+    """Each row's number among its file's data rows, from 0, where that is not its position."""
+    aside: Mapping[str, Floats] = field(default_factory=dict)
+    """Columns that no fit sees: existing scores, and the codes of given folds."""
+    _derived: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def is_regression(self) -> bool:
+        return not self.classes
+
+    @property
+    def outputs(self) -> int:
+        """The width of a prediction: one per class, or 1 for regression."""
+        return len(self.classes) or 1
+
+    def derived(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """A value that depends on `x` alone, such as rank codes, computed once for all fits."""
+        if key not in self._derived:
+            self._derived[key] = compute()
+        return self._derived[key]
+
+    def with_target(self, y: NDArray[Any], classes: tuple[str, ...]) -> "Table":
+        return replace(self, y=y, classes=classes)
+
+    def with_features(self, x: Floats, columns: tuple[Column, ...]) -> "Table":
+        return replace(self, x=np.asfortranarray(x), columns=columns, _derived={})
+
+    def with_columns(self, indices: Sequence[int] | Ints) -> "Table":
+        return self.with_features(self.x[:, indices], tuple(self.columns[j] for j in indices))

@@ -1,0 +1,19 @@
+"""Stated limits, set well above real use. Input past one is refused at once."""
+
+VALUES = 500_000_000
+"""Rows × columns of one table."""
+COLUMNS = 200_000
+CLASSES = 1_000
+CELLS = 200_000
+"""Datasets × models × schemes of one study."""
+LEAVE_ONE_OUT_FITS = 20_000
+"""Rows, or groups, under `loo` and `jackknife`."""
+SPLITS = 100_000
+"""Splits of one scheme."""
+MEMBERS = 100_000
+"""The `size` of an ensemble."""
+TUNING_CANDIDATES = 10_000
+STUDY_BYTES = 5_000_000
+YAML_DEPTH = 30
+YAML_NODES = 1_000_000
+"""Values in a study file, with every alias written out."""

@@ -1,0 +1,76 @@
+"""A study as it is run, with every name and default resolved: what the statistics and the report are told."""
+
+from typing import Any
+
+from pydantic import Field
+
+from foldwise.settings.base import Settings
+from foldwise.settings.datasets import Summary
+from foldwise.settings.figures import Figures
+
+
+class ModelOutline(Settings):
+    name: str
+    type: str
+    """A key of `KINDS`, an import path, or `outside` for predictions made elsewhere."""
+    section: str = "learners"
+    """`learners`, `ensembles` or `references`."""
+    members: tuple[str, ...] = ()
+    """The model that it wraps, or those that it combines."""
+    settings: dict[str, Any] = Field(default_factory=dict)
+    """Its own settings, and `tune` and `view` where they are set."""
+
+
+class SchemeOutline(Settings):
+    name: str
+    type: str
+    """A key of `SCHEMES`."""
+    settings: dict[str, Any] = Field(default_factory=dict)
+
+
+class Judging(Settings):
+    """How one dataset's predictions are judged. None of it touches a fit."""
+
+    measure: str
+    alpha: float = 0.05
+    margin: float | None = None
+    control: str | None = None
+    positive: str | None = None
+    threshold: float | None = None
+    costs: tuple[tuple[float, ...], ...] | None = None
+    """By true class, then predicted class."""
+    priors: tuple[float, ...] | None = None
+    seed: int = 1
+
+
+class DatasetOutline(Settings):
+    name: str
+    summary: Summary
+    judging: Judging
+    schemes: tuple[str, ...]
+    """The schemes that run on it. The first gives its headline."""
+    digest: str = ""
+    """The SHA-256 of its files, or of its generator's settings."""
+    family: str | None = None
+    """The study's name for the generator, where this is one of several `draws`. These get no section of their own."""
+
+
+class Problem(Settings):
+    kind: str
+    """`failed`, `skipped` or `data`."""
+    dataset: str = ""
+    scheme: str = ""
+    model: str = ""
+    message: str
+
+
+class Outline(Settings):
+    name: str
+    seed: int = 1
+    datasets: tuple[DatasetOutline, ...]
+    schemes: tuple[SchemeOutline, ...]
+    models: tuple[ModelOutline, ...]
+    figures: Figures = Figures()
+    study: dict[str, Any] = Field(default_factory=dict)
+    """The study file with its defaults filled in, and no absolute path."""
+    versions: dict[str, str] = Field(default_factory=dict)
