@@ -1,0 +1,1 @@
+"""Schemes that split a table into training samples and test rows."""
