@@ -1,0 +1,1 @@
+"""Criteria beside error, each from fits of its own."""

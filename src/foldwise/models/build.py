@@ -1,0 +1,39 @@
+"""Turns a recipe into a learner. Implementations load on first use, so that a fit imports only what it runs."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+from foldwise.models.views import View
+from foldwise.records.learner import Learner
+from foldwise.settings.models import FIXED_RULES, Imported, Recipe, ScoreColumn, kind_of
+
+TUNED = "foldwise.models.tuning:Tuned"
+"""The implementation of any recipe with `tune`."""
+
+
+def build(recipe: Recipe) -> Learner:
+    if recipe.columns is not None:
+        return View(build(recipe.model_copy(update={"columns": None})), recipe.columns)
+    if recipe.tune:
+        return resolve_name(TUNED)(recipe)
+    return resolve_name(kind_of(recipe.type).implementation)(**recipe.settings, **_wiring(recipe))
+
+
+def _wiring(recipe: Recipe) -> dict[str, Any]:
+    """What an implementation takes beside its own settings."""
+    kind = kind_of(recipe.type)
+    members = tuple(map(build, recipe.members))
+    wiring: dict[str, Any] = {}
+    if kind.role == "wraps":
+        (wiring["learner"],) = members
+    if kind.role == "combines":
+        wiring["members"] = members
+    if recipe.final is not None:
+        wiring["final"] = build(recipe.final)
+    if recipe.type in FIXED_RULES:
+        wiring["recipes"] = recipe.members
+    if kind is Imported:
+        wiring["path"] = recipe.type
+    if kind is ScoreColumn:
+        wiring["positive"] = recipe.positive
+    return wiring
