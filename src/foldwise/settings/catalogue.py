@@ -1,0 +1,152 @@
+"""A study's models by name: ensembles spread over their members, and resolved into recipes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import prod
+
+from foldwise.errors import StudyError, suggest
+from foldwise.settings import limits
+from foldwise.settings.base import Task
+from foldwise.settings.measures import MEASURES
+from foldwise.settings.models import KINDS, Kind, Range, Recipe, WithParams, kind_of, own_settings
+from foldwise.settings.outline import ModelOutline
+from foldwise.settings.study import Study
+from foldwise.settings.validation import checked
+
+ONE_SIDED = ("average_precision", "sensitivity", "specificity", "ppv", "npv", "f1", "imprecision", "cost")
+NESTING = 10
+
+
+class NotApplicable(StudyError):
+    """A model that makes no sense on a dataset. A study skips the cell, with this reason."""
+
+
+@dataclass(frozen=True)
+class Listed:
+    place: str
+    section: str
+    type: str
+    settings: Kind
+    members: tuple[str, ...] = ()
+
+
+class Catalogue:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.models: dict[str, Listed] = {}
+        """The models that the report shows. A member may also be a built-in kind that the study does not declare."""
+        learners = tuple(name for name, entry in study.models.items() if entry.section == "learners")
+        try:
+            for name, entry in study.models.items():
+                place = f"{entry.section}.{name}"
+                _check_tuning(place, entry.settings, study.tuning.trials)
+                over = getattr(entry.settings, "over", ())
+                if over is None:
+                    over = ("logistic",) if entry.type == "experts" else learners
+                if entry.settings.role == "combines" and len(set(over)) < max(len(over), 1):
+                    raise StudyError(f"{place}: `over` needs at least one model, and each only once.")
+                spread = (
+                    [(f"{name}-{one}", (one,)) for one in over] if entry.settings.role == "wraps" else [(name, over)]
+                )
+                for model, members in spread:
+                    if model in self.models:
+                        raise StudyError(f"{place}: two models are called '{model}'. Rename one.")
+                    self.models[model] = Listed(place, entry.section, entry.type, entry.settings, members)
+            for name, listed in self.models.items():
+                self._check_members(listed, (name,))
+            if study.top.control not in (None, *self.models):
+                raise StudyError(
+                    f"control: no model is '{study.top.control}'. {suggest(study.top.control, self.models)}"
+                )
+        except StudyError as error:
+            raise StudyError(f"{study.origin}: {error}") from None
+
+    def outline(self, name: str) -> ModelOutline:
+        listed = self.models[name]
+        settings = own_settings(listed.settings)
+        settings |= listed.settings.model_dump(include={"tune", "view", "final"}, exclude_defaults=True)
+        return ModelOutline(
+            name=name, type=listed.type, section=listed.section, members=listed.members, settings=settings
+        )
+
+    def recipe(
+        self,
+        name: str,
+        task: Task,
+        views: Mapping[str, tuple[str, ...]] | None = None,
+        positive: str | None = None,
+        imported_tasks: Mapping[str, tuple[Task, ...]] | None = None,
+    ) -> Recipe:
+        """The model for a dataset with this task, and with these columns in each of its views."""
+        listed = self.find(name, "model")
+        settings = listed.settings
+        if task not in (imported_tasks or {}).get(listed.type, settings.tasks):
+            raise NotApplicable(f"{listed.type} does not do {task}")
+        if settings.view is not None and settings.view not in (views or {}):
+            raise NotApplicable(f"the dataset has no view '{settings.view}'")
+
+        def resolve(member: str) -> Recipe:
+            return self.recipe(member, task, views, positive, imported_tasks)
+
+        members = []
+        for member in listed.members:
+            try:
+                members.append(resolve(member))
+            except NotApplicable:
+                # "All learners" means all that apply.
+                if getattr(settings, "over", None) is not None or (member == listed.members[-1] and not members):
+                    raise
+        final = None
+        if listed.type == "stacking":
+            final = resolve(getattr(settings, "final", None) or ("linear" if task == "regression" else "logistic"))
+        tuning = self.study.tuning if settings.tune else None
+        if tuning and tuning.measure and MEASURES[tuning.measure].task != task:
+            tuning = tuning.model_copy(update={"measure": None})
+        one_sided = listed.type == "column" or (tuning is not None and tuning.measure in ONE_SIDED)
+        return Recipe(
+            type=listed.type,
+            settings=own_settings(settings),
+            members=tuple(members),
+            final=final,
+            columns=views[settings.view] if views and settings.view is not None else None,
+            tune=settings.tune,
+            tuning=tuning,
+            positive=positive if one_sided else None,
+        )
+
+    def find(self, name: str, place: str) -> Listed:
+        """A declared model, or else a built-in kind with its defaults, such as `lda` or `adaboost-stump`."""
+        if name in self.models:
+            return self.models[name]
+        type_name, dash, member = name.partition("-")
+        role = kind_of(type_name).role
+        if type_name not in KINDS or type_name == "column" or role == "combines" or (role == "wraps") != bool(dash):
+            raise StudyError(f"{place}: no model is called '{name}'. {suggest(name, self.models)}")
+        return Listed(place, "learners", type_name, KINDS[type_name](), (member,) if dash else ())
+
+    def _check_members(self, listed: Listed, trail: tuple[str, ...]) -> None:
+        final = getattr(listed.settings, "final", None)
+        for member in (*listed.members, *([final] if final else [])):
+            if member in trail:
+                raise StudyError(f"{listed.place}: a model cannot contain itself ({' → '.join((*trail, member))}).")
+            if len(trail) > NESTING:
+                raise StudyError(f"{listed.place}: ensembles nest deeper than the limit of {NESTING}.")
+            self._check_members(self.find(member, listed.place), (*trail, member))
+
+
+def _check_tuning(place: str, settings: Kind, trials: int | None) -> None:
+    own = own_settings(settings)
+    for key, values in settings.tune.items():
+        if isinstance(values, Range) and (values.low >= values.high or (values.log and values.low <= 0)):
+            raise StudyError(f"{place}.tune.{key}: `low` must be below `high`, and above 0 with `log`.")
+        if key in own:
+            for value in (values.low, values.high) if isinstance(values, Range) else values:
+                checked(type(settings), own | {key: value}, f"{place}.tune")
+        elif not isinstance(settings, WithParams):
+            raise StudyError(f"{place}.tune: unknown setting '{key}'. {suggest(key, own)}")
+    grid = [len(values) for values in settings.tune.values() if isinstance(values, list)]
+    if trials is None and len(grid) == len(settings.tune) and prod(grid) > limits.TUNING_CANDIDATES:
+        raise StudyError(
+            f"{place}.tune: a grid of {prod(grid):,} points is past the limit of {limits.TUNING_CANDIDATES:,}. "
+            "Search it at random, with `tuning: {trials: 100}`."
+        )
