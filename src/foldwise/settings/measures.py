@@ -1,9 +1,12 @@
 """The registry of measures."""
 
 from dataclasses import dataclass
+from math import inf
 from typing import Literal
 
 from foldwise.settings.base import Task
+
+Needs = Literal["labels", "scores", "probabilities", "values"]
 
 
 @dataclass(frozen=True)
@@ -11,35 +14,51 @@ class MeasureKind:
     label: str
     better: Literal["lower", "higher", "nearer_zero"] | None
     """None for a measure that is never ranked."""
+    needs: Needs | None
+    """What a model must give, and the module of `foldwise.measures` whose function of this name computes the measure.
+    None for an estimate that only some schemes yield."""
+    bounds: tuple[float, float] = (0, 1)
+    undefined: str = "the predictions are not finite"
+    """The note where the function gives NaN."""
     task: Task = "classification"
 
 
+_ONE_CLASS = "no split has test rows of two classes"
+_NO_FIT = "the probabilities are constant, or separate the outcomes perfectly"
+_ANY, _POSITIVE = (-inf, inf), (0, inf)
+
 MEASURES = {
-    "error": MeasureKind("error", "lower"),
-    "balanced_error": MeasureKind("balanced error", "lower"),
-    "auc": MeasureKind("AUC", "higher"),
-    "average_precision": MeasureKind("average precision", "higher"),
-    "brier": MeasureKind("Brier score", "lower"),
-    "log_loss": MeasureKind("log loss", "lower"),
-    "imprecision": MeasureKind("imprecision", "nearer_zero"),
-    "calibration_slope": MeasureKind("calibration slope", None),
-    "calibration_intercept": MeasureKind("calibration intercept", None),
-    "sensitivity": MeasureKind("sensitivity", "higher"),
-    "specificity": MeasureKind("specificity", "higher"),
-    "ppv": MeasureKind("positive predictive value", "higher"),
-    "npv": MeasureKind("negative predictive value", "higher"),
-    "f1": MeasureKind("F1", "higher"),
-    "mcc": MeasureKind("Matthews correlation", "higher"),
-    "cost": MeasureKind("expected cost", "lower"),
-    "rmse": MeasureKind("RMSE", "lower", "regression"),
-    "mae": MeasureKind("MAE", "lower", "regression"),
-    "r2": MeasureKind("R²", "higher", "regression"),
-    # Only some schemes yield these.
-    "apparent_error": MeasureKind("apparent error", None),
-    "loo_error": MeasureKind("leave-one-out error", None),
-    "oob_error": MeasureKind("out-of-bag error", None),
-    "bias_corrected_error": MeasureKind("bias-corrected error", None),
-    "error_632": MeasureKind(".632 error", None),
+    "error": MeasureKind("error", "lower", "labels"),
+    "balanced_error": MeasureKind("balanced error", "lower", "labels", undefined=_ONE_CLASS),
+    "auc": MeasureKind("AUC", "higher", "scores", undefined=_ONE_CLASS),
+    "average_precision": MeasureKind("average precision", "higher", "scores", undefined=_ONE_CLASS),
+    "brier": MeasureKind("Brier score", "lower", "probabilities", (0, 2)),
+    "log_loss": MeasureKind("log loss", "lower", "probabilities", _POSITIVE),
+    "imprecision": MeasureKind("imprecision", "nearer_zero", "probabilities", _ANY),
+    "calibration_slope": MeasureKind("calibration slope", None, "probabilities", _ANY, _NO_FIT),
+    "calibration_intercept": MeasureKind(
+        "calibration intercept", None, "probabilities", _ANY, "every test row has the same outcome"
+    ),
+    "sensitivity": MeasureKind("sensitivity", "higher", "labels", undefined="no test row is positive"),
+    "specificity": MeasureKind("specificity", "higher", "labels", undefined="no test row is negative"),
+    "ppv": MeasureKind("positive predictive value", "higher", "labels", undefined="a class is never predicted"),
+    "npv": MeasureKind("negative predictive value", "higher", "labels", undefined="one class is always predicted"),
+    "f1": MeasureKind("F1", "higher", "labels", undefined="no row is positive, or predicted to be"),
+    "mcc": MeasureKind("Matthews correlation", "higher", "labels", (-1, 1), "the truth or the prediction is constant"),
+    "cost": MeasureKind("expected cost", "lower", "labels", _POSITIVE, "a class with a prior has no test row"),
+    "rmse": MeasureKind("RMSE", "lower", "values", _POSITIVE, task="regression"),
+    "mae": MeasureKind("MAE", "lower", "values", _POSITIVE, task="regression"),
+    "r2": MeasureKind("R²", "higher", "values", (-inf, 1), "every test row has the same value", "regression"),
+    "apparent_error": MeasureKind("apparent error", None, None),
+    "loo_error": MeasureKind("leave-one-out error", None, None),
+    "oob_error": MeasureKind("out-of-bag error", None, None),
+    "bias_corrected_error": MeasureKind("bias-corrected error", None, None),
+    "error_632": MeasureKind(".632 error", None, None),
+    "apparent_rmse": MeasureKind("apparent RMSE", None, None, _POSITIVE, task="regression"),
+    "loo_rmse": MeasureKind("leave-one-out RMSE", None, None, _POSITIVE, task="regression"),
+    "oob_rmse": MeasureKind("out-of-bag RMSE", None, None, _POSITIVE, task="regression"),
+    "bias_corrected_rmse": MeasureKind("bias-corrected RMSE", None, None, _POSITIVE, task="regression"),
+    "rmse_632": MeasureKind(".632 RMSE", None, None, _POSITIVE, task="regression"),
 }
 
 RANKED = tuple(name for name, kind in MEASURES.items() if kind.better)

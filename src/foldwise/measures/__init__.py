@@ -1,0 +1,1 @@
+"""Measures of one model's test predictions, in numpy alone."""

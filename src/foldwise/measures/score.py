@@ -1,0 +1,52 @@
+"""Measures by name."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foldwise.measures import labels, probabilities, scores, values
+from foldwise.measures.tested import Tested
+from foldwise.records.arrays import Floats, Ints
+from foldwise.settings.measures import MEASURES
+
+_MODULES = {"labels": labels, "scores": scores, "probabilities": probabilities, "values": values}
+
+
+def compute(name: str, tested: Tested) -> Floats:
+    """The measure in each replicate of `tested`; NaN where it is undefined."""
+    function = getattr(_MODULES[str(MEASURES[name].needs)], name)
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        result = function(tested)
+    return np.where(np.isfinite(result), result, np.nan)
+
+
+def score(
+    name: str,
+    y: NDArray[Any],
+    scores: Floats,
+    labels: Ints | None = None,
+    positive: int | None = None,
+    weights: Floats | None = None,
+) -> float:
+    """A measure on one test set; NaN where it is undefined.
+
+    `labels` default to the top score, `positive` to the second class, and `weights`, which are above 0, to 1.
+    """
+    one_split = np.zeros(len(y), np.int64)
+    tested = Tested(
+        y=y,
+        scores=scores,
+        labels=scores.argmax(axis=1) if labels is None else labels,
+        weights=np.ones(len(y)) if weights is None else np.asarray(weights, float),
+        split=one_split,
+        repeat=one_split,
+        positive=1 if positive is None else positive,
+    )
+    return float(compute(name, tested)[0])
+
+
+def as_loss(name: str, value: Any) -> Any:
+    """A ranked measure's values, turned so that lower is better."""
+    better = MEASURES[name].better
+    return -value if better == "higher" else abs(value) if better == "nearer_zero" else value

@@ -1,0 +1,1 @@
+"""From stored predictions to estimates, intervals, tests and verdicts."""
