@@ -1,4 +1,7 @@
-"""The report's tables and their columns: what the statistics write and the report reads."""
+"""The report's tables and their columns: what the statistics write and the report reads.
+
+An undefined number is NaN, and absent text is "". Pairs follow the study's order of models.
+"""
 
 _CELL = ("dataset", "scheme", "model")
 _PAIR = ("model_a", "model_b")
@@ -6,29 +9,50 @@ _PAIR = ("model_a", "model_b")
 COLUMNS: dict[str, tuple[str, ...]] = {
     # One dataset and scheme at a time.
     "estimates": (*_CELL, "measure", "value", "low", "high", "note"),
+    # No rows under loo, jackknife and bootstrap. With `control`, only its pairs. The interval is not corrected for
+    # multiplicity. verdict: a, b, equivalent (by `margin`, for the headline measure) or unclear.
     "comparisons": (
         *("dataset", "scheme", "measure", *_PAIR, "difference", "low", "high"),
         *("test", "p", "p_classic", "p_holm", "verdict"),
     ),
+    # Counts are means over the repeats, as are those of `confusion`. n01: a wrong and b right.
     "mcnemar": ("dataset", "scheme", *_PAIR, "n00", "n01", "n10", "n11", "z", "p", "p_holm", "note"),
+    # difference: bagging − boosting. verdict: bagging, boosting, equivalent, unclear, or absent without a test.
+    # A gain is over the single learner, and positive where the ensemble is better; its verdict is better, worse,
+    # equivalent, unclear or absent. reference: XGBoost's value.
     "bagging_vs_boosting": (
         *("dataset", "scheme", "learner", "single", "bagging", "boosting", "reference"),
         *("difference", "p_holm", "verdict", "measure", "bagging_model", "boosting_model"),
         *("bagging_gain", "boosting_gain", "bagging_verdict", "boosting_verdict"),
     ),
     "confusion": (*_CELL, "truth", "predicted", "count"),
-    # curve: roc, roc_hull (no model), precision_recall, net_benefit, reliability; residuals for regression.
+    # curve (x, y): roc and roc_hull (false and true positive rate), precision_recall (recall, precision),
+    # net_benefit and net_benefit_all (threshold, net benefit; two classes only), reliability (mean forecast, share
+    # true), residuals (predicted value, truth − predicted). roc_hull and net_benefit_all, which treats every row,
+    # have no model. class: the positive one, or each against the rest; absent for residuals, and for the reliability
+    # of many classes, which is that of the likeliest class.
     "curves": (*_CELL, "curve", "class", "x", "y"),
+    # One row for each a whose curve is nowhere below b's, and somewhere above it.
     "roc_dominance": ("dataset", "scheme", "class", *_PAIR),
+    # Two classes: one row, the hull's best point for the costs and priors, and the model that reaches it.
     "operating_points": (*_CELL, "slope", "false_positive_rate", "true_positive_rate", "expected_cost"),
+    # Means over the fits. instability: the chance that two refits disagree on a test row; for regression, the root
+    # mean square of their difference.
     "criteria": (*_CELL, "size", "members", "instability", "note"),
+    # value: as text. splits and share: how many fits chose it.
     "tuning": (*_CELL, "setting", "value", "splits", "share"),
+    # Means per fit. update_seconds: to add one member, or to refit a single model.
     "timings": (*_CELL, "fit_seconds", "predict_seconds", "update_seconds", "row_microseconds", "splits"),
     # Across datasets.
+    # For each measure that is some dataset's headline, and for error. The draws of a generator are one dataset.
+    # tied_with_best: the best model, and those that a test set against it and did not find worse.
     "overview": ("scheme", "measure", "dataset", "model", "value", "rank", "tied_with_best"),
+    # Only where two datasets or more have the measure. critical_difference: Nemenyi's.
     "ranks": ("scheme", "measure", "model", "mean_rank", "friedman_p", "datasets", "critical_difference", "note"),
     "rank_comparisons": ("scheme", "measure", *_PAIR, "wins", "ties", "losses", "p", "p_holm"),
+    # comparison: "bagging vs single", "boosting vs single" or "bagging vs boosting". Datasets, counted by value.
     "bagging_vs_boosting_wins": ("scheme", "learner", "comparison", "wins", "ties", "losses"),
+    # Means over draws. bias: estimate − true_error. spread: the standard deviation of that difference.
     "scheme_bias": ("generator", "scheme", "model", "measure", "true_error", "estimate", "bias", "spread", "draws"),
     # Analyses.
     "noise": (*_CELL, "noise", "measure", "value"),
