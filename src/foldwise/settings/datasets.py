@@ -12,6 +12,7 @@ BUNDLED = (
 )
 SCIKIT_LEARN = ("diabetes", "digits", "iris", "wine")
 GENERATORS = ("ringnorm", "threenorm", "twonorm", "waveform")
+BUILT_IN = (*BUNDLED, *SCIKIT_LEARN, *GENERATORS)
 
 Cost = Annotated[float, Field(ge=0)]
 
@@ -41,6 +42,10 @@ class Source(Settings):
     """Columns to treat as categories although they look like numbers."""
     missing: Names = ()
     """More spellings of a missing value, such as `-999`."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, where the file leaves open whether `1,234` is a fraction or a thousand."""
+    dates: Literal["day_first", "month_first"] | None = None
+    """The order of day and month, where the file leaves open what `01/02/2024` is."""
     sheet: Text | None = None
     """The sheet of a workbook."""
     rows: Count | None = None
