@@ -1,4 +1,4 @@
-"""The error that users are meant to read."""
+"""The errors that users are meant to read."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -8,6 +8,15 @@ LISTED_NAMES = 20
 
 class StudyError(ValueError):
     """A study or data file that cannot be run. The message names the place, the finding and the way out."""
+
+
+class CannotWrite(OSError):
+    """The disk refused a file. That is no fault of the model whose result it was."""
+
+
+def printable(text: str) -> str:
+    """Users' text for a terminal, with its control characters spelt out."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 def suggest(name: object, known: Iterable[str]) -> str:

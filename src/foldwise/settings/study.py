@@ -12,7 +12,7 @@ from foldwise.errors import StudyError, suggest
 from foldwise.settings import defaults, limits
 from foldwise.settings.analyses import ANALYSES, Analysis
 from foldwise.settings.base import Positive, Settings, Share, Text
-from foldwise.settings.datasets import BUNDLED, GENERATORS, SCIKIT_LEARN, DatasetSettings
+from foldwise.settings.datasets import BUILT_IN, GENERATORS, DatasetSettings
 from foldwise.settings.figures import Figures
 from foldwise.settings.measures import RANKED
 from foldwise.settings.models import KINDS, Kind, Tuning, kind_of
@@ -160,11 +160,10 @@ def _dataset(name: str, values: dict[str, Any]) -> DatasetSettings:
     settings = checked(DatasetSettings, values, place)
     if settings.path is None:
         settings = settings.model_copy(update={"type": settings.type or name})
-        known = (*BUNDLED, *SCIKIT_LEARN, *GENERATORS)
-        if settings.type not in known:
+        if settings.type not in BUILT_IN:
             raise StudyError(
                 f"{place}: '{settings.type}' is no bundled set or generator, and has no `path`. "
-                f"{suggest(settings.type, known)}"
+                f"{suggest(settings.type, BUILT_IN)}"
             )
     elif settings.type is not None:
         raise StudyError(f"{place}: give either `type` or `path`, not both.")

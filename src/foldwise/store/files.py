@@ -1,9 +1,14 @@
 """Files that are whole or absent, and cache files that show when they are damaged."""
 
+import json
 import os
 import zlib
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
+
+from foldwise.errors import CannotWrite
 
 PARTIAL = ".partial"
 _MARK = b"\nfoldwise"
@@ -15,14 +20,16 @@ class DamagedFile(Exception):
 
 
 def write_atomically(path: Path, *parts: bytes | memoryview) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid4().hex}{PARTIAL}")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
             file.writelines(parts)
         partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    except OSError as error:
+        with suppress(OSError):
+            partial.unlink()
+        raise CannotWrite(f"cannot write in {path.parent}: {error.strerror}") from error
 
 
 def write_sealed(path: Path, *parts: bytes | memoryview) -> None:
@@ -57,6 +64,27 @@ def is_whole(path: Path) -> bool:
             return file.read()[:-8] == _seal(length, 0)[:-8]
     except OSError:
         return False
+
+
+def is_intact(path: Path) -> bool:
+    """Whether a sealed file is there with the content that was written."""
+    try:
+        view_sealed(path)
+    except (OSError, DamagedFile):
+        return False
+    return True
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_sealed(path, json.dumps(value).encode())
+
+
+def read_json(path: Path) -> Any:
+    """The value in a sealed JSON file, or None where the file is absent or damaged."""
+    try:
+        return json.loads(read_sealed(path))
+    except (OSError, DamagedFile):
+        return None
 
 
 def _seal(length: int, checksum: int) -> bytes:

@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -12,9 +13,10 @@ from typing import Any
 
 PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^\s*(?:from\s+([\w.]+)\s+import\s+(?:\(([^)]*)\)|(.*))|import\s+([\w.]+))", re.MULTILINE)
-# Looking up any other module's distribution means reading the file list of every installed package.
+# Modules not named like their distribution. To find any other's, the file list of every installed package is read.
 _DISTRIBUTIONS = {
-    **{name: [name] for name in ("jinja2", "matplotlib", "numba", "numpy", "pandas", "pyarrow", "scipy", "seaborn")},
+    "PIL": ["pillow"],
+    "arff": ["liac-arff"],
     "sklearn": ["scikit-learn"],
     "xgboost": ["xgboost", "xgboost-cpu"],
 }
@@ -35,21 +37,39 @@ def file_digest(path: Path) -> str:
 @cache
 def code_key(*modules: str) -> str:
     """A hash of foldwise modules, of those they import in turn, and of the versions of the libraries they import."""
+    return key_of({module: _read(module)[0] for module in imported_by(*modules)})
+
+
+@cache
+def package_key(package: str) -> str:
+    """The `code_key` of every module of a foldwise package, and a hash of its other files."""
+    folder = PACKAGE.parent.joinpath(*package.split("."))
+    files = sorted(path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    modules = [
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts) for path in files if path.suffix == ".py"
+    ]
+    return key_of(code_key(*modules), [file_digest(path) for path in files if path.suffix != ".py"])
+
+
+@cache
+def imported_by(*modules: str) -> frozenset[str]:
+    """The modules (or import strings), and the foldwise modules and libraries that they import, however indirectly."""
     seen: set[str] = set()
     waiting = [module.partition(":")[0] for module in modules]
     while waiting:
         if (module := waiting.pop()) not in seen and not module.startswith(_UNKEYED):
             seen.add(module)
             waiting.extend(_read(module)[1])
-    return key_of({module: _read(module)[0] for module in seen})
+    return frozenset(seen)
 
 
 @cache
 def versions(module: str) -> dict[str, str]:
     """The installed distributions that provide a top-level module, with their versions."""
     found = {}
-    for name in _DISTRIBUTIONS.get(module) or [module]:
-        found |= {name: each.version for each in list(metadata.distributions(name=name))[:1]}
+    for name in _DISTRIBUTIONS.get(module, [module]):
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
     return found or {name: metadata.version(name) for name in _providers().get(module, [])}
 
 
@@ -65,7 +85,7 @@ def _read(module: str) -> tuple[Any, tuple[str, ...]]:
     if top != "foldwise":
         return versions(top), ()
     path = PACKAGE.joinpath(*parts).with_suffix(".py")
-    if not parts or not path.is_file():
+    if not path.is_file():
         return None, ()
     source = path.read_text(encoding="utf-8")
     return key_of(source), tuple(_imports(source))

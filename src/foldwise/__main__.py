@@ -1,0 +1,3 @@
+from foldwise.cli.commands import main
+
+main()

@@ -1,0 +1,182 @@
+"""The commands and their options."""
+
+import io
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from foldwise.errors import CannotWrite, StudyError
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+TABLE_OPTIONS = {
+    "target": "The column to predict: its name, its position from 0, or `last`.",
+    "group": "The column whose rows stay on one side of every split, or `none`.",
+    "time": "The column that orders the rows; the study then tests forward in time.",
+    "test": "An outside test file, or a sheet of the same workbook.",
+    "positive": "The positive class.",
+    "task": "`classification` or `regression`.",
+    "sheet": "The sheet of a workbook.",
+}
+REPEATABLE_OPTIONS = {
+    "drop": "A column to leave out.",
+    "keep": "A column to use although the audit would leave it out.",
+    "categorical": "A column of numbers to treat as categories.",
+    "missing": "Another spelling of a missing value.",
+}
+STUDY_OPTIONS = {
+    "name": "The report's folder under reports/.",
+    "measure": "The headline measure, such as `auc`.",
+    "seed": "The seed of every random draw.",
+}
+
+
+def _options(texts: dict[str, str], multiple: bool = False) -> Callable[[Any], Any]:
+    def decorate(command: Any) -> Any:
+        for name, text in reversed(texts.items()):
+            command = click.option(f"--{name}", help=text + " Repeatable." * multiple, multiple=multiple)(command)
+        return command
+
+    return decorate
+
+
+def _source(command: Any) -> Any:
+    for decorate in (_options(STUDY_OPTIONS), _options(REPEATABLE_OPTIONS, multiple=True), _options(TABLE_OPTIONS)):
+        command = decorate(command)
+    return click.argument("source")(command)
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value not in (None, ())}
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="foldwise")
+def foldwise() -> None:
+    """Which model is better on your data, and whether the difference can be trusted.
+
+    \b
+    foldwise run data.csv --target y
+    foldwise run study.yaml
+
+    Exit status: 0 when done; 1 when a cell failed (the report is still written); 2 on a bad study or data file.
+    """
+
+
+@foldwise.command()
+@_source
+@click.option("--cores", "-c", type=click.IntRange(min=1), help="The cores to use. Default: all.")
+@click.option("--profile", multiple=True, help="A Snakemake profile: `slurm`, or a folder. Repeatable; later ones win.")
+@click.argument("snakemake_flags", nargs=-1, type=click.UNPROCESSED)
+def run(
+    source: str, cores: int | None, profile: tuple[str, ...], snakemake_flags: tuple[str, ...], **options: Any
+) -> None:
+    """Run a study, and write its report.
+
+    SOURCE is a study file, a data file, or the name of a bundled set. Flags after `--` go to Snakemake.
+    """
+    from foldwise.jobs.launch import run_study
+
+    sys.exit(run_study(source, _given(options), cores, profile, snakemake_flags)[1])
+
+
+@foldwise.command()
+@_source
+@click.option("--output", "-o", type=click.Path(dir_okay=False), help="The file to write. Default: NAME.yaml.")
+def init(source: str, output: str | None, **options: Any) -> None:
+    """Write a data file's study, to edit."""
+    from foldwise.cli.init import write_starter
+
+    path = write_starter(source, _given(options), None if output is None else Path(output))
+    click.echo(f"Wrote {path}. Edit it, and give it to `foldwise run`.")
+
+
+@foldwise.command()
+@_source
+def check(source: str, **options: Any) -> None:
+    """Validate, audit the data and list the cells; fit nothing."""
+    from foldwise.cli.check import describe
+    from foldwise.jobs.opening import open_run
+    from foldwise.jobs.session import Session
+
+    click.echo(describe(open_run(Session(exclusive=False), source, _given(options))))
+
+
+@foldwise.command()
+@_source
+@click.option("--dataset", help="Needed where the study has several.")
+@click.option("--scheme", help="Needed where the dataset has several.")
+def export(source: str, dataset: str | None, scheme: str | None, **options: Any) -> None:
+    """Print a study's test predictions as long CSV."""
+    from foldwise.jobs.export import export as predictions_of
+    from foldwise.jobs.opening import open_run
+    from foldwise.jobs.session import Session
+    from foldwise.report.spreadsheet import write_csv
+
+    frame, absent = predictions_of(open_run(Session(exclusive=False), source, _given(options)).plan, dataset, scheme)
+    write_csv(frame, sys.stdout.buffer)
+    if absent:
+        click.echo(f"foldwise: left out, as failed or not yet fitted: {', '.join(absent)}.", err=True)
+        sys.exit(1)
+
+
+@foldwise.command()
+@click.argument("predictions")
+@click.option("--truth", help="The column of true values in a wide table, which has one column per model.")
+@_options({name: TABLE_OPTIONS[name] for name in ("group", "positive", "task")} | STUDY_OPTIONS)
+@click.option("--alpha", help="The level of every verdict. Default: 0.05.")
+@click.option("--margin", help="Call two models equivalent within this.")
+@click.option("--control", help="Compare each model with this one alone.")
+@click.option("--threshold", help="Call a row positive when its probability is above this.")
+def compare(predictions: str, **options: Any) -> None:
+    """Write the report from predictions made elsewhere."""
+    from foldwise.jobs.compare import compare_file
+
+    compare_file(Path(predictions), _given(options))
+
+
+@foldwise.command()
+@click.argument("studies", nargs=-1, required=True)
+@_options(REPEATABLE_OPTIONS, multiple=True)
+@_options(TABLE_OPTIONS | STUDY_OPTIONS)
+@click.option("--dry-run", "-n", is_flag=True, help="Only say how much would go.")
+def clean(studies: tuple[str, ...], dry_run: bool, **options: Any) -> None:
+    """Free the cached results that none of STUDIES uses."""
+    from foldwise.jobs.clean import clean as remove_unused
+    from foldwise.jobs.opening import open_run
+    from foldwise.jobs.session import Session
+
+    session = Session()
+    count, size = remove_unused([open_run(session, study, _given(options)).plan for study in studies], dry_run)
+    click.echo(f"{'Would remove' if dry_run else 'Removed'} {count:,} unused files ({size / 1e6:,.1f} MB).")
+
+
+@foldwise.command()
+def schema() -> None:
+    """Print the study file's JSON schema, for editors."""
+    import json
+
+    from foldwise.settings.schema import study_schema
+
+    click.echo(json.dumps(study_schema(), indent=1))
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # this process computes little, and idle BLAS threads spin
+    try:
+        foldwise(prog_name="foldwise", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(INTERRUPTED)
+    except (StudyError, CannotWrite) as error:
+        click.echo(f"foldwise: {error}", err=True)
+        sys.exit(BAD_INPUT if isinstance(error, StudyError) else 1)

@@ -1,0 +1,35 @@
+"""A panel's stored predictions as one long table."""
+
+import pandas as pd
+
+from foldwise.errors import StudyError, suggest
+from foldwise.jobs.gather import gather
+from foldwise.plan.planning import Plan
+from foldwise.statistics.export import export_frame
+from foldwise.store import layout
+from foldwise.store.arrays import read_table
+from foldwise.store.files import is_intact
+
+
+def export(plan: Plan, dataset: str | None, scheme: str | None) -> tuple[pd.DataFrame, list[str]]:
+    """The predictions of the models that have them, and the names of those that do not."""
+    dataset = _choose("dataset", dataset, [each.name for each in plan.outline.datasets])
+    panels = {panel.scheme.name: panel for panel in plan.panels if panel.dataset.name == dataset}
+    panel = panels[_choose("scheme", scheme, list(panels))]
+    ready = {
+        name: stored for name, stored in panel.models.items() if all(is_intact(path) for _, path in stored.blocks())
+    }
+    if not ready:
+        raise StudyError(f"{plan.study.origin}: nothing is fitted yet in this folder. Run the study first.")
+    predictions = {name: gather(stored) for name, stored in ready.items()}
+    return export_frame(read_table(layout.table(panel.table)), predictions), [
+        name for name in panel.models if name not in ready
+    ]
+
+
+def _choose(what: str, name: str | None, known: list[str]) -> str:
+    if name is None and len(known) > 1:
+        raise StudyError(f"say which --{what} to export: {', '.join(known)}.")
+    if name not in (None, *known):
+        raise StudyError(f"--{what}: the study runs no {what} '{name}'. {suggest(name, known)}")
+    return name or known[0]

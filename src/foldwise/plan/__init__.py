@@ -1,0 +1,1 @@
+"""From a study to cells, blocks and jobs. Nothing here loads a numeric library."""

@@ -1,0 +1,219 @@
+"""A study's plan: its outline, its cells, and the panels in which they are compared."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from foldwise.errors import StudyError, suggest
+from foldwise.plan.applicability import check_model, count_splits
+from foldwise.plan.cells import Cells
+from foldwise.plan.judging import judging, views
+from foldwise.plan.records import Cell, PanelPlan
+from foldwise.plan.survey import Dataset, Survey, survey, too_many_cells
+from foldwise.settings import limits
+from foldwise.settings.catalogue import Catalogue, NotApplicable
+from foldwise.settings.measures import MEASURES
+from foldwise.settings.models import Kind, Recipe
+from foldwise.settings.outline import DatasetOutline, Outline, Problem, SchemeOutline
+from foldwise.settings.schemes import Fixed, Given, Scheme
+from foldwise.settings.study import Study, type_of
+from foldwise.store.keys import code_key, key_of, package_key, versions
+from foldwise.workers.pool import Workers
+
+LIBRARIES = (
+    "foldwise",
+    "snakemake",
+    "numpy",
+    "scipy",
+    "numba",
+    "pandas",
+    "sklearn",
+    "xgboost",
+    "matplotlib",
+    "seaborn",
+)
+
+
+@dataclass
+class Plan:
+    study: Study
+    outline: Outline
+    panels: list[PanelPlan]
+    cells: dict[str, Cell]
+    problems: list[Problem]
+    checks: list[Path]
+    wishes: dict[str, tuple[str, Kind]] = field(default_factory=dict)
+    """For each cell, a label, and the settings of a model that reads it, with what they ask of a cluster."""
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of all that the report depends on."""
+        return key_of(
+            self.outline.model_dump_json(),
+            [problem.model_dump() for problem in self.problems],
+            [panel.key for panel in self.panels],
+            package_key("foldwise.report"),
+            code_key("foldwise.jobs.publish"),
+        )
+
+
+def make_plan(study: Study, workers: Workers, cores: int) -> Plan:
+    """Validate the study against its data, and work out its cells. Fits nothing."""
+    catalogue = Catalogue(study)
+    if (cells := len(study.datasets) * len(catalogue.models) * len(study.schemes)) > limits.CELLS:
+        raise too_many_cells(study, cells)
+    found = survey(study, workers, cores)
+    if (cells := len(found.datasets) * len(catalogue.models) * len(study.schemes)) > limits.CELLS:
+        raise too_many_cells(study, cells)
+    _check_against_data(catalogue, found)
+    planner = _Planner(catalogue, found)
+    for dataset in found.datasets:
+        try:
+            planner.add(dataset)
+        except StudyError as error:
+            raise StudyError(f"{study.origin}: datasets.{dataset.entry}: {error}") from None
+    return planner.plan()
+
+
+def _check_against_data(catalogue: Catalogue, found: Survey) -> None:
+    """What applies to no dataset at all is a misspelling, not a cell to skip."""
+    study = catalogue.study
+    summaries = [dataset.facts.summary for dataset in found.datasets]
+    view_names = {name for settings in study.datasets.values() for name in settings.views}
+    columns = {entry.section + "." + name: vars(entry.settings).get("column") for name, entry in study.models.items()}
+    columns |= {f"resampling.{name}": each.column for name, each in study.schemes.items() if isinstance(each, Given)}
+    for place, column in columns.items():
+        if column is not None and not any(column in summary.aside for summary in summaries):
+            known = [name for summary in summaries for name in (*summary.features, *summary.left_out)]
+            raise StudyError(f"{study.origin}: {place}: no dataset has a column '{column}'. {suggest(column, known)}")
+    for listed in catalogue.models.values():
+        if (view := listed.settings.view) not in (None, *view_names):
+            advice = suggest(view, sorted(view_names))
+            raise StudyError(f"{study.origin}: {listed.place}: no dataset has a view '{view}'. {advice}")
+    for place, measure in (("measure", study.top.measure), ("tuning.measure", study.tuning.measure)):
+        if measure and all(summary.task != MEASURES[measure].task for summary in summaries):
+            raise StudyError(
+                f"{study.origin}: {place}: '{measure}' is for {MEASURES[measure].task}, but every target is taken as "
+                f"{summaries[0].task}. Choose another measure, or set the dataset's `task`."
+            )
+
+
+class _Planner:
+    def __init__(self, catalogue: Catalogue, found: Survey) -> None:
+        self.study, self.catalogue, self.found = catalogue.study, catalogue, found
+        self.cells = Cells(self.study.top.seed, found.user_code)
+        self.models = {name: catalogue.outline(name) for name in catalogue.models}
+        self.schemes: dict[str, SchemeOutline] = {}
+        self.datasets: list[DatasetOutline] = []
+        self.panels: list[PanelPlan] = []
+        self.problems: list[Problem] = []
+        self.wishes: dict[str, tuple[str, Kind]] = {}
+
+    def add(self, dataset: Dataset) -> None:
+        summary = dataset.facts.summary
+        self.problems += [Problem(kind="data", dataset=dataset.name, message=each.message) for each in summary.findings]
+        splits = {}
+        for name, scheme in self._schemes_of(dataset).items():
+            try:
+                splits[name] = count_splits(scheme, dataset.facts)
+                self.schemes[name] = SchemeOutline(name=name, type=type_of(scheme), settings=scheme.model_dump())
+            except NotApplicable as reason:
+                self._skip(dataset, name, "", reason)
+        first = next((self.schemes[name].type for name in splits), "")
+        outline = DatasetOutline(
+            name=dataset.name,
+            summary=summary,
+            judging=judging(self.study.top, dataset.settings, summary, first),
+            schemes=tuple(splits),
+            digest=dataset.digest,
+            family=dataset.entry if dataset.settings.draws > 1 else None,
+        )
+        recipes = self._recipes(dataset, outline)
+        if splits:
+            self.datasets.append(outline)
+        for name, count in splits.items():
+            self.panels.append(self._panel(dataset, outline, self.schemes[name], count, recipes))
+
+    def plan(self) -> Plan:
+        study = self.study
+        if not self.panels:
+            skips = [
+                f"{each.scheme} on {each.dataset}: {each.message}" for each in self.problems if each.kind == "skipped"
+            ]
+            raise StudyError(f"{study.origin}: nothing can run: {skips[0] if skips else '`resampling` is empty'}.")
+        used = {name for panel in self.panels for name in panel.models}
+        imported = sorted({path.partition(".")[0] for path in self.found.user_code})
+        outline = Outline(
+            name=study.name,
+            seed=study.top.seed,
+            datasets=tuple(self.datasets),
+            schemes=tuple(self.schemes[name] for name in study.schemes | self.schemes if name in self.schemes),
+            models=tuple(model for name, model in self.models.items() if name in used),
+            figures=study.figures,
+            study=study.resolved(),
+            versions={
+                name: version for module in (*LIBRARIES, *imported) for name, version in versions(module).items()
+            },
+        )
+        return Plan(study, outline, self.panels, self.cells.by_key, self.problems, self.found.checks, self.wishes)
+
+    def _schemes_of(self, dataset: Dataset) -> dict[str, Scheme]:
+        settings, schemes = dataset.settings, dict(self.study.schemes)
+        has_test_set = settings.test is not None or settings.test_rows or settings.draws > 1
+        if has_test_set and not any(isinstance(scheme, Fixed) for scheme in schemes.values()):
+            schemes.setdefault("fixed", Fixed())
+        for name in settings.resampling or ():
+            if name not in schemes:
+                raise StudyError(f"resampling: the study has no scheme '{name}'. {suggest(name, schemes)}")
+        return schemes if settings.resampling is None else {name: schemes[name] for name in settings.resampling}
+
+    def _recipes(self, dataset: Dataset, outline: DatasetOutline) -> dict[str, Recipe]:
+        summary, columns, recipes = outline.summary, views(dataset.settings, outline.summary), {}
+        for name, listed in self.catalogue.models.items():
+            try:
+                positive = outline.judging.positive
+                recipe = self.catalogue.recipe(name, summary.task, columns, positive, self.found.imported_tasks)
+                check_model(recipe, summary)
+                recipes[name] = recipe
+            except NotApplicable as reason:
+                # The default sections hold models for both tasks. Nobody asked for those of the other.
+                if listed.section not in self.study.defaulted:
+                    for scheme in outline.schemes:
+                        self._skip(dataset, scheme, name, reason)
+        return recipes
+
+    def _panel(
+        self, dataset: Dataset, outline: DatasetOutline, scheme: SchemeOutline, splits: int, recipes: dict[str, Recipe]
+    ) -> PanelPlan:
+        models = {name: self.cells.predictions(dataset, scheme, splits, recipe) for name, recipe in recipes.items()}
+        analyses = []
+        for name, analysis in self.study.analyses.items() if scheme.name == outline.schemes[0] else ():
+            if outline.summary.task not in analysis.tasks:
+                self._skip(dataset, scheme.name, "", NotApplicable(f"the {name} analysis needs classes"))
+                continue
+            settings = analysis.model_dump(mode="json")
+            analyses += [
+                (name, model, self.cells.analysis(dataset, scheme, splits, recipe, name, settings))
+                for model, recipe in recipes.items()
+                if recipe.type not in ("prior", "column") and recipe.type in (analysis.kinds or [recipe.type])
+            ]
+        panel = PanelPlan(dataset=outline, scheme=scheme, table=dataset.key, models=models, analyses=tuple(analyses))
+        for model, analysis_name, stored in panel.sources():
+            label = "/".join(filter(None, (dataset.name, scheme.name, model, analysis_name)))
+            for key, _ in stored.blocks():
+                if stored.key is not None or key not in self.wishes:
+                    self.wishes[key] = label, self.catalogue.models[model].settings
+        key = key_of(
+            panel.model_dump_json(
+                include={"dataset": {"name", "judging"}, "scheme": True, "models": True, "analyses": True}
+            ),
+            [self.models[name].model_dump_json() for name in models],
+            package_key("foldwise.statistics"),
+            code_key("foldwise.jobs.evaluate"),
+        )
+        return panel.model_copy(update={"key": key})
+
+    def _skip(self, dataset: Dataset, scheme: str, model: str, reason: NotApplicable) -> None:
+        self.problems.append(
+            Problem(kind="skipped", dataset=dataset.name, scheme=scheme, model=model, message=str(reason))
+        )

@@ -1,0 +1,139 @@
+"""The parent's side: starting workers, handing them calls, and telling how one ended."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Any
+
+from foldwise.errors import CannotWrite, StudyError
+
+ONE_THREAD = dict.fromkeys(
+    (
+        *("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
+        *("NUMBA_NUM_THREADS", "NUMEXPR_NUM_THREADS", "RAYON_NUM_THREADS", "LOKY_MAX_CPU_COUNT"),
+    ),
+    "1",
+)
+
+
+class CallFailed(Exception):
+    """A call raised, or its worker died."""
+
+
+class OutOfMemory(CallFailed):
+    pass
+
+
+class TimedOut(CallFailed):
+    pass
+
+
+class Stopped(Exception):
+    """The workers were closed, as by Ctrl-C. No call is to blame."""
+
+
+_RAISED = {"StudyError": StudyError, "CannotWrite": CannotWrite, "MemoryError": OutOfMemory}
+
+
+class _Worker:
+    def __init__(self, log: Path | None) -> None:
+        self.connection, theirs = Pipe()
+        watched, self._lifeline = Pipe(duplex=False)
+        descriptors = [theirs.fileno(), watched.fileno()]
+        with theirs, watched, ExitStack() as stack:
+            output = stack.enter_context(log.open("ab")) if log else sys.stderr
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-X", "faulthandler", "-m", "foldwise.workers.serve", *map(str, descriptors)],
+                pass_fds=descriptors,
+                env=os.environ | ONE_THREAD | {"MPLBACKEND": "agg"},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                process_group=0,
+            )
+
+    def kill(self) -> None:
+        """End the worker and whatever a model started in it."""
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+
+
+class Workers:
+    """As many workers as there have been calls at once. `log` takes what they print."""
+
+    def __init__(self, log: Path | None = None) -> None:
+        self._log = log
+        self._idle: list[_Worker] = []
+        self._living: set[_Worker] = set()
+        self._lock = threading.RLock()
+        self._closed = False
+
+    def call(self, function: str, *arguments: Any) -> Any:
+        """Run `module:function` on JSON values in a worker, and return its JSON value."""
+        worker = self._take()
+        try:
+            worker.connection.send_bytes(json.dumps([function, arguments]).encode())
+            # A child that a model forked can hold the connection open after the worker's death.
+            while not worker.connection.poll(1):
+                if worker.process.poll() is not None:
+                    raise EOFError
+            raised, value = json.loads(worker.connection.recv_bytes())
+        except (EOFError, OSError):
+            raise self._death_of(worker) from None
+        with self._lock:
+            self._idle.append(worker)
+        if raised:
+            raise _RAISED.get(raised, CallFailed)(value)
+        return value
+
+    def call_all(self, calls: Sequence[tuple[Any, ...]], cores: int) -> list[Any]:
+        """Each call's value or its exception, in order."""
+        with ThreadPoolExecutor(cores) as threads:
+            try:
+                futures = [threads.submit(self.call, *call) for call in calls]
+                return [future.exception() or future.result() for future in futures]
+            except KeyboardInterrupt:
+                self.close()
+                raise
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            while self._living:
+                self._living.pop().kill()
+
+    def _take(self) -> _Worker:
+        with self._lock:
+            if self._closed:
+                raise Stopped
+            while self._idle:
+                if (worker := self._idle.pop()).process.poll() is None:
+                    return worker
+                self._living.discard(worker)
+            worker = _Worker(self._log)
+            self._living.add(worker)
+            return worker
+
+    def _death_of(self, worker: _Worker) -> Exception:
+        status = worker.process.wait()
+        with self._lock:
+            if self._closed:
+                return Stopped()
+            self._living.discard(worker)
+        worker.kill()
+        if status == -signal.SIGALRM:
+            return TimedOut()
+        if status == -signal.SIGKILL:
+            return OutOfMemory("its process was killed, most likely for running out of memory")
+        cause = (
+            f"{signal.Signals(-status).name}, {signal.strsignal(-status)}" if status < 0 else f"exit status {status}"
+        )
+        return CallFailed(f"its process crashed ({cause})")

@@ -1,0 +1,61 @@
+"""The worker's side: answering calls until the parent goes."""
+
+import fcntl
+import json
+import os
+import signal
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from foldwise.errors import CannotWrite, StudyError
+
+MESSAGE_LENGTH = 1000
+
+
+def serve(connection: Connection) -> None:
+    while True:
+        function, arguments = json.loads(connection.recv_bytes())
+        connection.send_bytes(json.dumps(_answer(function, arguments)).encode())
+
+
+def _answer(function: str, arguments: list[Any]) -> tuple[str | None, Any]:
+    try:
+        return None, resolve_name(function)(*arguments)
+    except (StudyError, CannotWrite) as error:
+        return "StudyError" if isinstance(error, StudyError) else "CannotWrite", str(error)
+    except MemoryError:
+        return "MemoryError", "it ran out of memory"
+    except BaseException as error:  # a model may call sys.exit
+        with suppress(OSError):
+            traceback.print_exc()
+        return "other", " ".join(f"{type(error).__name__}: {error}".split())[:MESSAGE_LENGTH]
+
+
+def _die_with_parent(lifeline: int) -> None:
+    """End this process group when the parent's end of the pipe closes, as it does however the parent dies."""
+    if sys.platform == "linux":
+        # The kernel sends the signal, so this works even while compiled code holds the interpreter.
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    else:
+
+        def watch() -> None:
+            os.read(lifeline, 1)
+            os.killpg(0, signal.SIGKILL)
+
+        threading.Thread(target=watch, daemon=True).start()
+
+
+if __name__ == "__main__":
+    _die_with_parent(int(sys.argv[2]))
+    with suppress(OSError):  # when memory runs out, Linux should kill a worker rather than the run
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    with suppress(EOFError, ConnectionError):
+        serve(Connection(int(sys.argv[1])))
