@@ -1,0 +1,105 @@
+"""Differences between models, each by the test that the design calls for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from foldwise.records.arrays import Floats
+from foldwise.settings.measures import MEASURES
+from foldwise.settings.outline import Judging
+from foldwise.statistics import paired
+from foldwise.statistics.design import Design, Plan
+from foldwise.statistics.disagreement import Disagreement
+from foldwise.statistics.frames import Block
+from foldwise.statistics.measured import Measured, uses_delong, variance
+from foldwise.statistics.paired import Outcome
+from foldwise.statistics.pairs import Pairs
+from foldwise.statistics.replicates import Spread
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """One measure's test of every pair of the models that have it."""
+
+    measure: str
+    pairs: Pairs
+    difference: Floats
+    outcome: Outcome
+    p_classic: Floats
+
+    def block(self, judging: Judging, control: str | None) -> Block:
+        family = self.pairs.with_control(control)
+        least, most = MEASURES[self.measure].bounds
+        low, high = (np.clip(end[family], least - most, most - least) for end in (self.outcome.low, self.outcome.high))
+        difference, p = self.difference[family], self.outcome.p[family]
+        p_holm = paired.holm(p)
+        a_is_better = difference > 0 if MEASURES[self.measure].better == "higher" else difference < 0
+        verdict = np.where(p_holm < judging.alpha, np.where(a_is_better, "a", "b"), "unclear")
+        # The margin is in the units of the headline measure.
+        if judging.margin is not None and self.measure == judging.measure:
+            verdict = np.where((-judging.margin < low) & (high < judging.margin), "equivalent", verdict)
+        return self.pairs.columns(family) | {
+            "measure": self.measure,
+            "difference": difference,
+            "low": low,
+            "high": high,
+            "test": self.outcome.test,
+            "p": p,
+            "p_classic": self.p_classic[family],
+            "p_holm": p_holm,
+            "verdict": verdict,
+        }
+
+
+def compare(
+    measure: str, measured: Mapping[str, Measured], errors: Disagreement | None, design: Design, alpha: float
+) -> Comparison:
+    """`measured` holds two models or more, whose values are defined."""
+    pairs = Pairs.of(list(measured))
+    spreads = [_oriented(measure, own.spread) for own in measured.values()]
+    stacked = [np.stack([getattr(spread, field.name) for spread in spreads]) for field in fields(Spread)]
+    # One model at a time against those after it, since DeLong's deviations are as many as the rows.
+    parts = []
+    for a in range(len(spreads) - 1):
+        gap = Spread(*(paired.subtract(part[a], part[a + 1 :]) for part in stacked[:2]),
+                     *(part[a] - part[a + 1 :] for part in stacked[2:]))  # fmt: skip
+        parts.append((gap.value, gap.by_split, *variance(gap, design)))
+    difference, by_split, squared, df = map(np.concatenate, zip(*parts, strict=True))
+
+    if measure == "auc" and uses_delong(design):
+        outcome = paired.t_test("delong", difference, squared, np.inf, alpha)
+    else:
+        # One more row for each side: counts of a few rows can agree by chance, and then show no spread.
+        grain = np.nan_to_num(np.array([1 / own.trials for own in measured.values()]))
+        test = "bootstrap" if design.plan is Plan.ONE_TEST_SET else "guarded_t"
+        outcome = paired.t_test(test, difference, squared + grain[pairs.a] ** 2 + grain[pairs.b] ** 2, df, alpha)
+    # Without any spread, the evidence is that every unit points the same way: the sign test's.
+    unanimous = (squared < (paired.NEGLIGIBLE * difference) ** 2) * 2.0 ** (1 - design.units)
+    outcome = replace(outcome, p=np.maximum(outcome.p, unanimous))
+    if measure == "error" and errors is not None:
+        outcome = _test_of_errors(errors, design, outcome, alpha)
+
+    p_classic = np.full(len(difference), np.nan)
+    if design.plan is not Plan.ONE_TEST_SET:
+        p_classic = paired.corrected_t(by_split, design.test_to_train)[1]
+    return Comparison(measure, pairs, difference, outcome, p_classic)
+
+
+def _test_of_errors(errors: Disagreement, design: Design, general: Outcome, alpha: float) -> Outcome:
+    """McNemar's test, where a form of it suits the design."""
+    if design.plan is Plan.ONE_TEST_SET:
+        if design.grouped:
+            return replace(general, test="mcnemar_clustered", p=errors.p)
+        interval = paired.paired_shares_interval(errors.n01, errors.n10, design.rows, alpha)
+        return Outcome("mcnemar_exact", errors.p, *interval)
+    if design.plan is Plan.FIVE_BY_TWO and not design.grouped:
+        return paired.mcnemar_5x2(errors.n01 / 2, errors.n10 / 2, design.rows / 2, alpha)
+    return general
+
+
+def _oriented(measure: str, spread: Spread) -> Spread:
+    """A measure that is best at zero is compared by its size."""
+    if MEASURES[measure].better != "nearer_zero" or spread.value >= 0:
+        return spread
+    return Spread(*(-getattr(spread, field.name) for field in fields(Spread)))

@@ -1,0 +1,98 @@
+"""One model's rows of the `curves` table."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from foldwise.measures.probabilities import forecasts
+from foldwise.measures.tested import Tested
+from foldwise.records.arrays import Floats
+from foldwise.records.seeds import generator
+from foldwise.statistics.entrant import Entrant
+from foldwise.statistics.frames import Block
+from foldwise.statistics.roc import TOLERANCE, Roc
+
+POINTS = 200
+POINTS_OF_MANY_CLASSES = 50
+RESIDUALS = 500
+BINS = 10
+THRESHOLDS = np.arange(1, 100) / 100
+
+
+def curves(entrant: Entrant, rocs: Mapping[int, Roc]) -> Iterator[Block]:
+    t, classes = entrant.tested, entrant.panel.classes
+
+    def block(curve: str, label: str, points: tuple[Floats, Floats]) -> Block:
+        return {"model": entrant.name, "curve": curve, "class": label, "x": points[0], "y": points[1]}
+
+    if not classes:
+        yield block("residuals", "", _residuals(entrant))
+        return
+    points = POINTS if len(classes) == 2 else POINTS_OF_MANY_CLASSES
+    for k, roc in rocs.items():
+        yield block("roc", classes[k], thinned(roc.x, roc.y, points))
+        yield block("precision_recall", classes[k], precision_recall(t, k, points // 2))
+    if "probabilities" not in entrant.lacks:
+        yield block("reliability", classes[t.positive] if len(classes) == 2 else "", reliability(t))
+        if len(classes) == 2:
+            yield block("net_benefit", classes[t.positive], (THRESHOLDS, net_benefit(t)))
+
+
+def thinned(x: Floats, y: Floats, points: int) -> tuple[Floats, Floats]:
+    """The corners of a rising path in the unit square; of too many, some that are evenly spread along it."""
+    moved = np.append(True, np.diff(x + y) > 0)
+    x, y = x[moved], y[moved]
+    dx, dy = np.diff(x), np.diff(y)
+    turning = np.abs(dx[:-1] * dy[1:] - dy[:-1] * dx[1:]) > TOLERANCE * (dx + dy)[1:]
+    kept = np.flatnonzero(np.concatenate([[True], turning, [True]]))
+    if len(kept) > points:
+        kept = kept[np.unique(np.searchsorted((x + y)[kept], np.linspace(0, x[-1] + y[-1], points)))]
+    return x[kept], y[kept]
+
+
+def precision_recall(t: Tested, k: int, steps: int) -> tuple[Floats, Floats]:
+    """The mean over the splits of the precision at the first score that reaches each recall."""
+    ranking = t.rankings[k]
+    members, others = ranking.by_step(np.ones(len(t.y)))
+    found, n_members = ranking.down_to(members), ranking.by_split(members)
+    usable = (n_members > 0) & (ranking.by_split(others) > 0)
+    needed = np.maximum(np.ceil(np.outer(n_members, np.arange(steps + 1)) / steps), 1)
+    step = np.searchsorted(np.cumsum(members), ((np.cumsum(n_members) - n_members)[:, None] + needed)[usable])
+    return np.arange(steps + 1) / steps, (found[step] / ranking.down_to(members + others)[step]).mean(axis=0)
+
+
+def reliability(t: Tested) -> tuple[Floats, Floats]:
+    """Mean forecast and share true, in bins of equal count. Equal forecasts share a bin."""
+    forecast, happened = forecasts(t)
+    ordered = np.sort(forecast)
+    edges = ordered[np.arange(1, BINS) * len(ordered) // BINS]
+    # A value that fills a whole bin gets one to itself.
+    bounds = np.concatenate([ordered[:1], edges, ordered[-1:]])
+    heavy = bounds[1:][bounds[1:] == bounds[:-1]]
+    bins = np.searchsorted(np.union1d(edges, np.nextafter(heavy, np.inf)), forecast, "right")
+    mass, said, came = (np.bincount(bins, t.weights * values) for values in (1.0, forecast, happened))
+    return said[mass > 0] / mass[mass > 0], came[mass > 0] / mass[mass > 0]
+
+
+def net_benefit(t: Tested) -> Floats:
+    """Of treating the rows whose probability is above each threshold (Vickers and Elkin 2006)."""
+    forecast, happened = forecasts(t)
+    passed = np.searchsorted(THRESHOLDS, forecast)
+    true, false = (
+        np.cumsum(np.bincount(passed, t.weights * side, len(THRESHOLDS) + 1)[::-1])[-2::-1] / t.weights.sum()
+        for side in (happened, ~happened)
+    )
+    return true - false * THRESHOLDS / (1 - THRESHOLDS)
+
+
+def net_benefit_of_all(prevalence: float) -> Floats:
+    return prevalence - (1 - prevalence) * THRESHOLDS / (1 - THRESHOLDS)
+
+
+def _residuals(entrant: Entrant) -> tuple[Floats, Floats]:
+    """Each row's first prediction; of many rows, the same sample for every model."""
+    entries = np.unique(entrant.design.row, return_index=True)[1]
+    if len(entries) > RESIDUALS:
+        entries = np.sort(generator(entrant.panel.judging.seed, "residuals").choice(entries, RESIDUALS, replace=False))
+    predicted = entrant.tested.scores[entries, 0]
+    return predicted, entrant.tested.y[entries] - predicted

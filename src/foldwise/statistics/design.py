@@ -1,0 +1,113 @@
+"""How a panel's test rows came about, which decides its intervals and tests."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+import numpy as np
+
+from foldwise.records.arrays import Floats, Ints
+from foldwise.records.panel import Panel
+from foldwise.records.sample import FULL_FIT
+
+
+class Plan(Enum):
+    ONE_TEST_SET = auto()
+    RESAMPLED = auto()
+    FIVE_BY_TWO = auto()
+    LEAVE_ONE_OUT = auto()
+    JACKKNIFE = auto()
+    BOOTSTRAP = auto()
+
+    @property
+    def has_tests(self) -> bool:
+        return self in (Plan.ONE_TEST_SET, Plan.RESAMPLED, Plan.FIVE_BY_TWO)
+
+    @property
+    def has_intervals(self) -> bool:
+        return self not in (Plan.JACKKNIFE, Plan.BOOTSTRAP)
+
+    @property
+    def leaves_one_out(self) -> bool:
+        return self in (Plan.LEAVE_ONE_OUT, Plan.JACKKNIFE)
+
+
+_PLANS = {
+    "five_by_two": Plan.FIVE_BY_TWO,
+    "loo": Plan.LEAVE_ONE_OUT,
+    "jackknife": Plan.JACKKNIFE,
+    "bootstrap": Plan.BOOTSTRAP,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The splits without the full fit. An entry is one test row of one split. All codes run from 0 without gaps."""
+
+    plan: Plan
+    row: Ints
+    unit: Ints
+    """Per entry: its group, or else its row. Units are independent of each other."""
+    split: Ints
+    repeat: Ints
+    n_test: Ints
+    n_train: Floats
+
+    @classmethod
+    def of(cls, panel: Panel) -> "Design":
+        shared = panel.predictions[panel.models[0].name]
+        kept = shared.repeat != FULL_FIT
+        n_test = shared.n_test[kept]
+        tested, row = np.unique(shared.rows[: n_test.sum()], return_inverse=True)
+        return cls(
+            plan=_PLANS.get(panel.scheme.type, Plan.ONE_TEST_SET if len(n_test) == 1 else Plan.RESAMPLED),
+            row=row,
+            unit=row if panel.groups is None else _by_first_appearance(panel.groups[tested])[row],
+            split=np.repeat(np.arange(len(n_test)), n_test),
+            repeat=np.repeat(np.unique(shared.repeat[kept], return_inverse=True)[1], n_test),
+            n_test=n_test,
+            n_train=shared.n_train[kept],
+        )
+
+    @property
+    def entries(self) -> int:
+        return len(self.row)
+
+    @property
+    def splits(self) -> int:
+        return len(self.n_test)
+
+    @property
+    def repeats(self) -> int:
+        return int(self.repeat[-1]) + 1
+
+    @cached_property
+    def rows(self) -> int:
+        return int(self.row.max()) + 1
+
+    @cached_property
+    def units(self) -> int:
+        return int(self.unit.max()) + 1
+
+    @property
+    def grouped(self) -> bool:
+        return self.units < self.rows
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Per entry. The bootstrap first averages each row over the samples that omit it."""
+        return 1 / np.bincount(self.row)[self.row] if self.plan is Plan.BOOTSTRAP else np.ones(self.entries)
+
+    @property
+    def test_to_train(self) -> float:
+        """Where the training sizes are unknown, a split is taken to train on the rows that only others test."""
+        tested = self.n_test.mean()
+        if np.isfinite(self.n_train).all():
+            return float(tested / self.n_train.mean())
+        return 0.0 if tested == self.rows else min(float(tested / (self.rows - tested)), 1.0)
+
+
+def _by_first_appearance(codes: Ints) -> Ints:
+    """Codes that do not depend on what the groups are called, so that neither do seeded draws of them."""
+    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]

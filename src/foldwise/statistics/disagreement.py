@@ -1,0 +1,53 @@
+"""Which rows each of two models gets wrong: McNemar's tables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.records.arrays import Bools, Floats
+from foldwise.statistics import paired
+from foldwise.statistics.design import Design, Plan
+from foldwise.statistics.frames import Block
+from foldwise.statistics.pairs import Pairs
+
+
+@dataclass(frozen=True, eq=False)
+class Disagreement:
+    """For each pair, the table of one repeat: the mean over the repeats."""
+
+    pairs: Pairs
+    n00: Floats
+    n01: Floats
+    """a is wrong and b is right."""
+    n10: Floats
+    n11: Floats
+    z: Floats
+    p: Floats
+    """Exact, or for grouped rows clustered."""
+
+    @classmethod
+    def of(cls, wrong: Mapping[str, Bools], design: Design) -> "Disagreement":
+        pairs = Pairs.of(list(wrong))
+        bits = np.stack([np.packbits(entries) for entries in wrong.values()])
+        both = np.stack([np.bitwise_count(own & bits).sum(axis=1, dtype=np.int64) for own in bits])
+        n00, of_a, of_b = both[pairs.a, pairs.b], both[pairs.a, pairs.a], both[pairs.b, pairs.b]
+        cells = (n00, of_a - n00, of_b - n00, design.entries - of_a - of_b + n00)
+        n00, n01, n10, n11 = (cell / design.repeats if design.repeats > 1 else cell for cell in cells)
+        if not design.grouped:
+            return cls(pairs, n00, n01, n10, n11, paired.mcnemar_z(n01, n10), paired.mcnemar_exact(n01, n10))
+        by_group = np.stack([np.bincount(design.unit, entries) for entries in wrong.values()])
+        products = by_group @ by_group.T
+        squares = products[pairs.a, pairs.a] + products[pairs.b, pairs.b] - 2 * products[pairs.a, pairs.b]
+        z = paired.mcnemar_clustered_z(of_a - of_b, squares, design.units)
+        return cls(pairs, n00, n01, n10, n11, z, paired.normal_p(z))
+
+    def block(self, design: Design, control: str | None) -> Block:
+        notes = ["clustered by group"] if design.grouped else []
+        if design.repeats > 1:
+            notes.append(f"the mean table of {design.repeats} repeats")
+        if design.plan is not Plan.ONE_TEST_SET:
+            notes.append("p is approximate, as the rows come from several fits, and no verdict rests on it")
+        family = self.pairs.with_control(control)
+        columns = {name: getattr(self, name)[family] for name in ("n00", "n01", "n10", "n11", "z", "p")}
+        return self.pairs.columns(family) | columns | {"p_holm": paired.holm(columns["p"]), "note": "; ".join(notes)}

@@ -1,0 +1,99 @@
+"""One model of a panel, with its predictions as the dataset's settings read them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from foldwise.measures.tested import Tally, Tested, tally_once
+from foldwise.records.arrays import Ints
+from foldwise.records.panel import Panel
+from foldwise.records.predictions import Predictions
+from foldwise.settings.measures import Needs
+from foldwise.statistics.design import Design
+
+NO_LABEL = -1
+"""In `Predictions.labels`: the model gave a score with no natural cut."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    name: str
+    panel: Panel
+    design: Design
+    tally: Tally = tally_once
+
+    @property
+    def stored(self) -> Predictions:
+        return self.panel.predictions[self.name]
+
+    @property
+    def positive(self) -> int:
+        classes, named = self.panel.classes, self.panel.judging.positive
+        return classes.index(named) if named in classes else 1
+
+    @cached_property
+    def lacks(self) -> dict[Needs | None, str]:
+        """Why there are no measures that need a certain kind of prediction."""
+        reasons: dict[Needs | None, str] = {}
+        if self.design.plan.leaves_one_out:
+            reasons["scores"] = (
+                "the scores of different fits cannot be ranked together, and each fit tests too few rows"
+            )
+        if not self.stored.calibrated.all():
+            reasons["probabilities"] = "the model gives scores, not probabilities"
+        if np.isnan(self.stored.scores).any():
+            reasons["scores"] = reasons["probabilities"] = "the model gives labels only"
+        if (self.stored.labels == NO_LABEL).any():
+            reasons["labels"] = "the model gives scores with no natural cut; set a threshold"
+        return reasons
+
+    @property
+    def thresholded(self) -> bool:
+        return (
+            self.panel.judging.threshold is not None
+            and len(self.panel.classes) == 2
+            and "probabilities" not in self.lacks
+        )
+
+    @cached_property
+    def labels(self) -> Ints:
+        if not self.thresholded:
+            return self.stored.labels
+        above = self.stored.scores[:, self.positive] > self.panel.judging.threshold
+        return np.where(above, self.positive, 1 - self.positive)
+
+    @cached_property
+    def tested(self) -> Tested:
+        design, judging, entries = self.design, self.panel.judging, slice(self.design.entries)
+        trained_on = self.stored.prior[: design.splits]
+        costs_matter = judging.costs is not None or judging.priors is not None
+        return Tested(
+            y=self.panel.y[self.stored.rows[entries]],
+            scores=self.stored.scores[entries],
+            labels=self.labels[entries],
+            weights=design.weights,
+            split=design.split,
+            repeat=design.repeat,
+            positive=self.positive,
+            costs=None if judging.costs is None else np.array(judging.costs, float),
+            priors=None if judging.priors is None else np.array(judging.priors) / sum(judging.priors),
+            trained_on=trained_on if np.isfinite(trained_on).all() else None,
+            labels_are_final=self.thresholded or "probabilities" in self.lacks or not costs_matter,
+            tally=self.tally,
+        )
+
+    @property
+    def untouched(self) -> Tested:
+        """With the model's own labels, whatever the threshold."""
+        return replace(self.tested, labels=self.stored.labels[: self.design.entries])
+
+    @property
+    def full_fit(self) -> Tested | None:
+        entries = slice(self.design.entries, None)
+        rows = self.stored.rows[entries]
+        if not len(rows):
+            return None
+        one_split = np.zeros(len(rows), np.int64)
+        scores, labels = self.stored.scores[entries], self.labels[entries]
+        return Tested(self.panel.y[rows], scores, labels, np.ones(len(rows)), one_split, one_split)

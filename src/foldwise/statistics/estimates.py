@@ -1,0 +1,117 @@
+"""One model's rows of the `estimates` table."""
+
+from collections.abc import Iterator, Mapping
+from math import isnan, nan, sqrt
+
+import numpy as np
+from scipy import special
+
+from foldwise.settings.measures import MEASURES
+from foldwise.statistics import optimism
+from foldwise.statistics.design import Design, Plan
+from foldwise.statistics.entrant import Entrant
+from foldwise.statistics.frames import Block
+from foldwise.statistics.measured import SHARES, Measured, measures_of, uses_delong, variance
+from foldwise.statistics.paired import NEGLIGIBLE, t_quantile
+
+_SCHEME_NOTES = {
+    Plan.LEAVE_ONE_OUT: "the interval is approximate, as the fits share nearly all their rows",
+    Plan.JACKKNIFE: "on the rows left out; the jackknife gives no interval",
+    Plan.BOOTSTRAP: "on the out-of-bag rows; the bootstrap gives no interval",
+}
+_OWN_LABELS = "by the model's own labels, as training losses are stored before any threshold"
+
+
+def estimates(entrant: Entrant, measured: Mapping[str, Measured]) -> list[Block]:
+    rows = {}
+    for name in measures_of(entrant):
+        value, low, high = nan, nan, nan
+        if name not in measured:
+            note = entrant.lacks[MEASURES[name].needs]
+        elif isnan(value := measured[name].value):
+            note = MEASURES[name].undefined
+        else:
+            low, high = _interval(name, measured[name], entrant)
+            note = "; ".join(_notes(name, entrant, has_interval=not isnan(low)))
+        rows[name] = (value, low, high, note)
+    rows |= {name: (value, nan, nan, note) for name, value, note in _scheme_estimates(entrant)}
+    return [
+        {"model": entrant.name, "measure": name, "value": value, "low": low, "high": high, "note": note}
+        for name, (value, low, high, note) in rows.items()
+    ]
+
+
+def binomial_interval(share: float, trials: float, alpha: float) -> tuple[float, float]:
+    """Clopper and Pearson's (1934) exact interval. As beta quantiles it also takes fractional counts."""
+    yes, no = share * trials, (1 - share) * trials
+    low = special.betaincinv(yes, no + 1, alpha / 2) if share > NEGLIGIBLE else 0.0
+    high = special.betaincinv(yes + 1, no, 1 - alpha / 2) if share < 1 - NEGLIGIBLE else 1.0
+    return float(low), float(high)
+
+
+def _interval(name: str, measured: Measured, entrant: Entrant) -> tuple[float, float]:
+    design, alpha, value = entrant.design, entrant.panel.judging.alpha, measured.value
+    if not design.plan.has_intervals:
+        return nan, nan
+    is_one_share = name == "error" or (name in SHARES and len(entrant.panel.classes) == 2)
+    if is_one_share and _rows_are_trials(design):
+        return binomial_interval(value, measured.trials, alpha)
+
+    squared, df = variance(measured.spread, design)
+    reach = float(t_quantile(np.inf if name == "auc" and uses_delong(design) else df, alpha) * np.sqrt(squared))
+    if isnan(reach):
+        return nan, nan
+    low, high = value - reach, value + reach
+    # Rows that are all right, or all wrong, show no spread however few they are.
+    at_bound = min(abs(value), abs(1 - value)) < NEGLIGIBLE and reach < NEGLIGIBLE
+    if not isnan(measured.trials) and (at_bound or name in (*SHARES, "balanced_error")):
+        floor = binomial_interval(value, measured.trials, alpha)
+        low, high = min(low, floor[0]), max(high, floor[1])
+    least, most = MEASURES[name].bounds
+    return min(max(low, least), value), max(min(high, most), value)
+
+
+def _rows_are_trials(design: Design) -> bool:
+    return design.plan in (Plan.ONE_TEST_SET, Plan.LEAVE_ONE_OUT) and not design.grouped
+
+
+def _notes(name: str, entrant: Entrant, has_interval: bool) -> Iterator[str]:
+    design, judging, needs = entrant.design, entrant.panel.judging, MEASURES[name].needs
+    if design.plan in _SCHEME_NOTES:
+        yield _SCHEME_NOTES[design.plan]
+    elif not has_interval:
+        yield "too few test rows, groups or splits for an interval"
+    if needs == "scores" and (lost := int(((entrant.tested.class_weights > 0).sum(axis=1) < 2).sum())):
+        yield f"{lost} of {design.splits} splits test one class only and are left out"
+    if needs == "labels" and judging.threshold is not None and "probabilities" in entrant.lacks:
+        yield "by the model's own labels, as it gives no probabilities to set against the threshold"
+    if name == "cost" and judging.costs is None:
+        yield "every mistake costs 1"
+
+
+def _scheme_estimates(entrant: Entrant) -> Iterator[tuple[str, float, str]]:
+    """The estimates that only the jackknife and the bootstrap yield, and their own `error` or `rmse`."""
+    plan = entrant.design.plan
+    if plan.has_intervals or "labels" in entrant.lacks:
+        return
+    full, tested = entrant.full_fit, entrant.tested
+    if full is None:
+        losses = {"oob_{}": optimism.mean_loss(tested)}
+        notes = {}
+    elif plan is Plan.BOOTSTRAP:
+        losses = optimism.bootstrap_losses(tested, full, entrant.stored)
+        notes = {"{}": "the .632+ estimate; the bootstrap gives no interval"}
+        notes |= {"bias_corrected_{}": _OWN_LABELS} if entrant.thresholded else {}
+    else:
+        losses = {
+            "{}": optimism.jackknife_loss(optimism.mean_loss(entrant.untouched), entrant.stored),
+            "apparent_{}": optimism.mean_loss(full),
+            "loo_{}": optimism.mean_loss(tested),
+        }
+        notes = {"{}": "the jackknife estimate, which has no interval" + entrant.thresholded * f"; {_OWN_LABELS}"}
+    for pattern, loss in losses.items():
+        note = notes.get(pattern, "")
+        if entrant.panel.classes:
+            yield pattern.format("error"), float(np.clip(loss, 0, 1)), note
+        else:
+            yield pattern.format("rmse"), sqrt(max(loss, 0.0)), note

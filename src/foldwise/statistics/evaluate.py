@@ -1,0 +1,120 @@
+"""All tables of one dataset under one scheme."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from math import isnan
+
+import numpy as np
+import pandas as pd
+
+from foldwise.measures.tested import Tested
+from foldwise.records.arrays import Bools
+from foldwise.records.panel import Panel
+from foldwise.settings.measures import RANKED
+from foldwise.statistics import criteria, curves, roc
+from foldwise.statistics.bagging_vs_boosting import bagging_vs_boosting
+from foldwise.statistics.comparisons import Comparison, compare
+from foldwise.statistics.design import Design
+from foldwise.statistics.disagreement import Disagreement
+from foldwise.statistics.entrant import Entrant
+from foldwise.statistics.estimates import estimates
+from foldwise.statistics.frames import Block, frame
+from foldwise.statistics.measured import Measured, measure_all
+from foldwise.statistics.replicates import Replicates
+
+TABLES = (
+    *("estimates", "comparisons", "mcnemar", "bagging_vs_boosting", "confusion", "curves", "roc_dominance"),
+    *("operating_points", "criteria", "tuning", "timings"),
+)
+Blocks = dict[str, list[Block]]
+
+
+def evaluate(panel: Panel) -> dict[str, pd.DataFrame]:
+    blocks: Blocks = {table: [] for table in TABLES}
+    if panel.models:
+        _fill(blocks, panel)
+    return {table: frame(table, blocks[table], dataset=panel.dataset, scheme=panel.scheme.name) for table in TABLES}
+
+
+def _fill(blocks: Blocks, panel: Panel) -> None:
+    design, judging = Design.of(panel), panel.judging
+    replicates = Replicates.of(design, judging.seed)
+    measured: dict[str, dict[str, Measured]] = defaultdict(dict)
+    rocs: dict[int, dict[str, roc.Roc]] = defaultdict(dict)
+    wrong: dict[str, Bools] = {}
+
+    # One model at a time, so that only one model's rankings are held.
+    for model in panel.models:
+        entrant = Entrant(model.name, panel, design, replicates)
+        tested, own = entrant.tested, measure_all(entrant, replicates)
+        own_rocs = dict(_rocs(entrant))
+        for measure, result in own.items():
+            if not isnan(result.value):
+                measured[measure][model.name] = result
+        for k, curve in own_rocs.items():
+            rocs[k][model.name] = curve
+        if "error" in own:
+            wrong[model.name] = tested.labels != tested.y
+        blocks["estimates"] += estimates(entrant, own)
+        blocks["curves"] += curves.curves(entrant, own_rocs)
+        blocks["confusion"] += criteria.confusion(entrant)
+        blocks["criteria"].append(criteria.criteria(entrant))
+        blocks["tuning"] += criteria.tuning(entrant)
+        blocks["timings"] += criteria.timings(entrant)
+
+    errors = Disagreement.of(wrong, design) if len(wrong) > 1 else None
+    if errors is not None:
+        blocks["mcnemar"].append(errors.block(design, judging.control))
+    comparisons = {
+        measure: compare(measure, measured[measure], errors, design, judging.alpha)
+        for measure in _compared(panel)
+        if design.plan.has_tests and len(measured[measure]) > 1
+    }
+    blocks["comparisons"] += [comparison.block(judging, judging.control) for comparison in comparisons.values()]
+    blocks["bagging_vs_boosting"] += _ensembles(panel, blocks["estimates"], comparisons)
+    _add_joint_curves(blocks, panel.classes, tested, rocs)
+
+
+def _rocs(entrant: Entrant) -> Iterator[tuple[int, roc.Roc]]:
+    if entrant.panel.classes and "scores" not in entrant.lacks:
+        for k in entrant.tested.judged_classes:
+            if (curve := roc.mean_roc(entrant.tested, k)) is not None:
+                yield k, curve
+
+
+def _compared(panel: Panel) -> list[str]:
+    """The headline first. With neither costs nor priors, `cost` only repeats the error."""
+    judging = panel.judging
+    idle = ("cost",) if judging.costs is None and judging.priors is None else ()
+    return [judging.measure, *(name for name in RANKED if name not in (judging.measure, *idle))]
+
+
+def _ensembles(panel: Panel, rows: list[Block], comparisons: Mapping[str, Comparison]) -> Iterator[Block]:
+    """By the headline measure, or by error where no model has that."""
+    defined = {row["measure"] for row in rows if not isnan(row["value"])}
+    measure = panel.judging.measure if panel.judging.measure in defined else "error" if panel.classes else "rmse"
+    values = {row["model"]: row["value"] for row in rows if row["measure"] == measure}
+    tests = comparisons[measure].block(panel.judging, control=None) if measure in comparisons else None
+    return bagging_vs_boosting(panel.models, measure, values, tests)
+
+
+def _add_joint_curves(
+    blocks: Blocks, classes: tuple[str, ...], tested: Tested, rocs: Mapping[int, Mapping[str, roc.Roc]]
+) -> None:
+    """What belongs to no one model. `tested` is any model's, for its truths, costs and priors."""
+
+    def add(curve: str, k: int, x: np.ndarray, y: np.ndarray) -> None:
+        blocks["curves"].append({"model": "", "curve": curve, "class": classes[k], "x": x, "y": y})
+
+    for k, own in rocs.items():
+        add("roc_hull", k, *roc.hull(own))
+        blocks["roc_dominance"] += [{"class": classes[k], **block} for block in roc.dominance(own)]
+    if len(classes) != 2:
+        return
+    shares = tested.actual[0] / tested.size[0]
+    if any(block["curve"] == "net_benefit" for block in blocks["curves"]):
+        add("net_benefit_all", tested.positive, curves.THRESHOLDS, curves.net_benefit_of_all(shares[tested.positive]))
+    if rocs:
+        costs = 1 - np.eye(2) if tested.costs is None else tested.costs
+        priors = shares if tested.priors is None else tested.priors
+        blocks["operating_points"].append(roc.operating_point(rocs[tested.positive], costs, priors, tested.positive))

@@ -1,0 +1,84 @@
+"""Every measure of one model, with what its interval and its tests need."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldwise.measures.score import compute
+from foldwise.measures.scores import auc_by_split
+from foldwise.measures.tested import Tested
+from foldwise.records.arrays import Floats
+from foldwise.settings.measures import MEASURES
+from foldwise.statistics.design import Design, Plan
+from foldwise.statistics.entrant import Entrant
+from foldwise.statistics.replicates import Replicates, Spread
+
+SHARES = ("error", "sensitivity", "specificity", "ppv", "npv")
+"""Of two classes, each of these is a count of rows out of a count of rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    spread: Spread
+    trials: float
+    """How many distinct rows the measure rests on; NaN for a measure that counts no rows."""
+
+    @property
+    def value(self) -> float:
+        return float(self.spread.value)
+
+
+def measure_all(entrant: Entrant, replicates: Replicates) -> dict[str, Measured]:
+    """The measures of the task that the model's predictions support."""
+    tested, design = entrant.tested, entrant.design
+    measured = {}
+    for name in measures_of(entrant):
+        if MEASURES[name].needs not in entrant.lacks:
+            spread = replicates.spread(compute(name, tested))
+            if name == "auc" and uses_delong(design):
+                spread = replace(spread, units=_delong_deviations(tested))
+            measured[name] = Measured(spread, _trials(name, tested) * design.rows / design.weights.sum())
+    return measured
+
+
+def measures_of(entrant: Entrant) -> list[str]:
+    task = "classification" if entrant.panel.classes else "regression"
+    return [name for name, kind in MEASURES.items() if kind.task == task and kind.needs]
+
+
+def uses_delong(design: Design) -> bool:
+    return design.plan is Plan.ONE_TEST_SET and not design.grouped
+
+
+def variance(spread: Spread, design: Design) -> tuple[Floats, Floats]:
+    """The variance of an estimate or of a difference, and its degrees of freedom."""
+    between_units = (spread.units**2).sum(axis=-1)
+    if not spread.splits.shape[-1]:
+        return between_units, np.full_like(between_units, design.units - 1)
+    splits = np.isfinite(spread.by_split).sum(axis=-1)
+    corrected = (1 + splits * design.test_to_train) * (spread.splits**2).sum(axis=-1)
+    guarded = np.maximum(corrected, between_units) if design.plan is Plan.FIVE_BY_TWO else corrected + between_units
+    return guarded, np.minimum(splits, design.units) - 1.0
+
+
+def _delong_deviations(t: Tested) -> Floats:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        members = t.class_weights[0, t.y]
+        return auc_by_split(t)[1] * np.sqrt(members / np.maximum(members - 1, 1))
+
+
+def _trials(name: str, t: Tested) -> float:
+    if MEASURES[name].needs not in ("labels", "scores") or name == "cost":
+        return np.nan
+    actual = t.actual[0]
+    if name == "error":
+        return float(actual.sum())
+    present = actual > 0
+    if name in SHARES:
+        counts = t.predicted[0] if name in ("ppv", "npv") else actual
+        counts = actual.sum() - counts if name in ("specificity", "npv") else counts
+        counts = counts[[t.positive] if t.n_classes == 2 else present]
+    else:
+        counts = actual[present]
+    # A mean of shares is as precise as one share of so many rows.
+    return len(counts) ** 2 / (1 / counts).sum() if counts.all() else np.nan

@@ -1,0 +1,83 @@
+"""Replicates of the test rows, whose spread gives any measure's variance between splits and between rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.records.arrays import Floats, Ints
+from foldwise.records.seeds import Seed, generator
+from foldwise.statistics.design import Design, Plan
+
+BOOTSTRAP_SAMPLES = 2000
+BUNDLES = 1000
+"""More units than this are dealt at random into so many bundles. Sums of independent units are independent, so the
+variance is the same, and its cost stops growing."""
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """A measure's value, with deviations whose sum of squares is a variance.
+
+    All models share the replicates, so the deviations of a difference are the differences of the deviations.
+    """
+
+    value: Floats
+    by_split: Floats
+    """The measure on each split alone."""
+    splits: Floats
+    """The variance of the mean as if the splits were independent: s²/J."""
+    units: Floats
+    """The variance that comes from which rows, or groups, were tested."""
+
+
+@dataclass(frozen=True, eq=False)
+class Replicates:
+    """A `Tally`: all entries; each split alone; all but each split; then the bootstrap or jackknife of the units."""
+
+    split: Ints
+    splits: int
+    bundle: Ints
+    bundles: int
+    draws: Floats | None
+    """Bootstrap samples × bundles: the copies drawn. None for the jackknife."""
+
+    @classmethod
+    def of(cls, design: Design, seed: Seed) -> "Replicates":
+        rng = generator(seed, "replicates")
+        bundles = min(design.units, BUNDLES) if design.plan.has_intervals else 0
+        bundle = (rng.permutation(design.units) % BUNDLES)[design.unit]
+        draws = None
+        if design.plan is Plan.ONE_TEST_SET:
+            cells = rng.integers(bundles, size=(BOOTSTRAP_SAMPLES, bundles))
+            cells += bundles * np.arange(BOOTSTRAP_SAMPLES)[:, None]
+            draws = np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape).astype(float)
+        splits = design.splits if design.plan in (Plan.RESAMPLED, Plan.FIVE_BY_TWO) else 0
+        return cls(design.split, splits, bundle, bundles, draws)
+
+    def __call__(self, values: Floats, by: Ints | None, width: int) -> Floats:
+        def sums(part: Ints, count: int) -> Floats:
+            return np.bincount(part if by is None else part * width + by, values, count * width).reshape(count, width)
+
+        blocks = [values.sum(keepdims=True)[None] if by is None else np.bincount(by, values, width)[None]]
+        if self.splits:
+            alone = sums(self.split, self.splits)
+            blocks += [alone, alone.sum(axis=0) - alone]
+        if self.bundles:
+            alone = sums(self.bundle, self.bundles)
+            blocks.append(alone.sum(axis=0) - alone if self.draws is None else self.draws @ alone)
+        return np.concatenate(blocks)
+
+    def spread(self, replicated: Floats) -> Spread:
+        """Sort out a measure's values in the replicates, which run along the last axis."""
+        value, alone, all_but_one, units = np.split(replicated, np.cumsum([1, self.splits, self.splits]), axis=-1)
+        # The bootstrap's variance falls short by (n − 1)/n, which matters for few groups.
+        bootstrap_factor = None if self.draws is None else self.bundles / max(self.bundles - 1, 1)
+        return Spread(value[..., 0], alone, _deviations(all_but_one), _deviations(units, bootstrap_factor))
+
+
+def _deviations(replicated: Floats, bootstrap_factor: float | None = None) -> Floats:
+    """Scaled as a jackknife's, or with a factor as a bootstrap's. Undefined replicates are left out."""
+    defined = np.isfinite(replicated)
+    count = np.maximum(defined.sum(axis=-1, keepdims=True), 1)
+    centred = np.where(defined, replicated - np.nansum(replicated, axis=-1, keepdims=True) / count, 0.0)
+    return centred * np.sqrt((count - 1 if bootstrap_factor is None else bootstrap_factor) / count)
