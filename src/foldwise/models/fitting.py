@@ -50,6 +50,8 @@ def _fit_split(learner: Learner, table: Table, split: Split, seed: Seed, with_lo
         omitted = _losses(table, split.test, scores, labels)[~np.isin(split.test, own)]
         observed["sample_loss"] = np.average(own_losses, weights=split.train.counts)
         observed["table_loss"] = np.concatenate([own_losses, omitted]).mean()
+    if model.labels_only:
+        scores = np.full_like(scores, np.nan)
     per_split = {name: [value] for name, value in observed.items()}
     return Predictions.of(split.test, scores, labels, np.array([len(split.test)]), **per_split)
 

@@ -25,6 +25,11 @@ class Model:
         return True
 
     @property
+    def labels_only(self) -> bool:
+        """Whether `predict` only marks a class with 1, so that no measure of scores may be taken from it."""
+        return False
+
+    @property
     def size(self) -> float:
         """What a reader would have to take in: tree nodes, coefficients or stored values. NaN where unknown."""
         return float("nan")
