@@ -32,6 +32,10 @@ class Delegate(Model):
         return self.model.calibrated
 
     @property
+    def labels_only(self) -> bool:
+        return self.model.labels_only
+
+    @property
     def size(self) -> float:
         return self.model.size
 

@@ -9,10 +9,11 @@ The members then share one encoding, learnt from `sample`, and rows that they al
 that encodes nothing comes back as it is.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Learner, Model
@@ -134,9 +135,13 @@ class Encoded:
     x: Floats
     table: Table
     sample: Sample
+    whole: "Encoded | None" = None
+    """Under `sharing`, the training set that this one is a part of."""
+    memo: dict[str, Any] = field(default_factory=dict)
+    """Where a learner keeps what it derives from a `whole`, for the fits on its parts."""
 
     @property
-    def y(self) -> Any:
+    def y(self) -> NDArray[Any]:
         return self.table.y[self.sample.rows]
 
     def class_masses(self) -> tuple[Ints, Floats]:
@@ -175,13 +180,14 @@ class _SharedEncoding(Encoding):
 
 class _Sharing:
     def __init__(self, learner: EncodedLearner, table: Table, sample: Sample) -> None:
-        self.learner, self.source, self.rows = learner, table.x, sample.rows
-        self.encoding = _SharedEncoding(table, sample, learner.impute)
+        encoding = _SharedEncoding(table, sample, learner.impute)
+        self.learner, self.whole = learner, Encoded(encoding, encoding(table, sample.rows), table, sample)
 
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
-        if table.x is not self.source:
+        whole = self.whole
+        if table is not whole.table:
             return self.learner.fit(table, sample, seed)
-        x = self.encoding(table, self.rows)
-        if len(sample) < len(self.rows):
-            x = x.take(np.searchsorted(self.rows, sample.rows), axis=0)
-        return self.learner.fit_encoded(Encoded(self.encoding, x, table, sample), seed)
+        x = whole.x
+        if len(sample) < len(x):
+            x = x.take(np.searchsorted(whole.sample.rows, sample.rows), axis=0)
+        return self.learner.fit_encoded(Encoded(whole.encoding, x, table, sample, whole), seed)

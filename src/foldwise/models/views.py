@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from foldwise.learners.delegate import Delegate
+from foldwise.learners.prior import Prior
 from foldwise.records.learner import Learner, Model
 from foldwise.records.sample import Sample
 from foldwise.records.seeds import Seed
@@ -15,7 +16,10 @@ class View:
     columns: tuple[str, ...]
 
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
-        return ViewModel(self.learner.fit(_narrowed(table, self.columns), sample, seed), self.columns)
+        view = _narrowed(table, self.columns)
+        # A random subspace may hold none of the view's columns.
+        learner = self.learner if view.columns else Prior()
+        return ViewModel(learner.fit(view, sample, seed), self.columns)
 
 
 @dataclass(frozen=True, eq=False)

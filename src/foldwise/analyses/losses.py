@@ -1,0 +1,38 @@
+"""How the analyses judge predictions: by `error`, or `rmse` for regression, with every test row weighing the same."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from foldwise.models.fitting import fit_seed
+from foldwise.records.arrays import Floats
+from foldwise.records.learner import Learner, decide
+from foldwise.records.sample import Split
+from foldwise.records.seeds import Seed
+from foldwise.records.table import Table
+
+Rows = dict[str, list[dict[str, Any]]]
+"""An analysis's result: rows, by the name of their table."""
+
+
+def total_loss(table: Table, split: Split, scores: Floats) -> Floats:
+    """The 0/1 or squared loss, summed over the split's test rows. `scores` may have leading axes."""
+    y = table.y[split.test]
+    losses = (scores[..., 0] - y) ** 2 if table.is_regression else decide(scores, split.train.prior(table)) != y
+    return losses.sum(axis=-1)
+
+
+def refit_loss(learner: Learner, table: Table, split: Split, seed: Seed) -> Floats:
+    model = learner.fit(table, split.train, fit_seed(seed, split))
+    return total_loss(table, split, model.predict(table, split.test))
+
+
+def pooled(table: Table, splits: Sequence[Split], totals: Any) -> Floats:
+    """The measure, from each split's total loss along the first axis."""
+    mean = np.sum(totals, axis=0) / sum(len(split.test) for split in splits)
+    return np.sqrt(mean) if table.is_regression else mean
+
+
+def measured(table: Table, value: Any) -> dict[str, Any]:
+    return {"measure": "rmse" if table.is_regression else "error", "value": float(value)}
