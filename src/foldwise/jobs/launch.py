@@ -12,6 +12,7 @@ from foldwise.store.keys import PACKAGE
 
 # A wheel holds the workflow and the profiles inside the package; a checkout holds them at its root.
 HOME = PACKAGE if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
+SNAKEFILE = str(HOME / "workflow/Snakefile")
 OURS = ("-d", "--directory", "--configfile", "--configfiles", "--config", "-C", "-s", "--snakefile")
 DRY = ("-n", "--dry-run", "--dryrun")
 
@@ -34,7 +35,7 @@ def run_study(
     from snakemake.cli import main
 
     wiring.handed_over.append(run)
-    arguments = ["--snakefile", str(HOME / "workflow/Snakefile"), "--workflow-profile", str(HOME / "profiles/default")]
+    arguments = ["--snakefile", SNAKEFILE, "--workflow-profile", str(HOME / "profiles/default")]
     for profile in profiles:
         shipped = HOME / "profiles" / profile
         arguments += ["--profile", str(shipped if shipped.is_dir() and not Path(profile).is_dir() else profile)]

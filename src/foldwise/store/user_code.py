@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from foldwise.settings.models import KINDS
 from foldwise.store.keys import code_key, file_digest, key_of, versions
 
 
@@ -25,7 +26,11 @@ def user_code(import_path: str, folder: Path) -> tuple[str, list[Path]]:
     while waiting:
         module = waiting.pop()
         top = module.partition(".")[0]
-        if top == "foldwise":
+        if module in ("foldwise", "foldwise.estimator"):  # through which any built-in model may be made
+            identities[module] = code_key(
+                "foldwise.models.estimator", *(kind.implementation for kind in KINDS.values())
+            )
+        elif top == "foldwise":
             identities[module] = code_key(module)
         elif top not in identities and top not in sys.stdlib_module_names:
             files = _source_files(top, folder)
@@ -58,4 +63,4 @@ def _imports(file: Path) -> Iterator[str]:
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                yield node.module
+                yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
