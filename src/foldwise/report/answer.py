@@ -1,0 +1,234 @@
+"""The answer, in plain sentences."""
+
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from foldwise.report import rounding
+from foldwise.report.designs import scheme_phrase, why_no_verdict
+from foldwise.report.names import counted, label, listed, printable
+from foldwise.report.prose import name, names
+from foldwise.report.ranking import Ranking, win_rows
+from foldwise.report.results import Results, text_of
+from foldwise.report.standing import Contrast, Standing
+
+_OUTCOMES = {
+    "better": "is better than",
+    "worse": "is worse than",
+    "equivalent": "is equivalent, within the margin, to",
+    "unclear": "cannot be told apart from",
+    "untested": "was not tested against",
+}
+
+
+def of_dataset(results: Results, by_scheme: list[Standing]) -> list[str]:
+    """Paragraphs on the first scheme, and on the outside test set. The first is the headline."""
+    first = by_scheme[0]
+    failures = results.problems("failed")
+    failed = failures[(failures["dataset"] == first.dataset.name) & failures["scheme"].isin(("", first.scheme.name))]
+    missing = [model for model in dict.fromkeys(failed["model"]) if model and model not in first.estimates]
+    paragraphs = [headline(first)]
+    if first.estimates:
+        paragraphs += [
+            verdict(first),
+            " ".join(_references(results, first)),
+            " ".join(_ensembles(results, first)),
+            *(_validation(first, other) for other in by_scheme[1:] if other.scheme.type == "fixed"),
+            f"This leaves out {names(missing)}, which failed." if missing else "",
+            f"It leaves out {names(first.undefined)}, with no {first.label}." if first.undefined else "",
+        ]
+    return [paragraph for paragraph in paragraphs if paragraph]
+
+
+def headline(standing: Standing) -> str:
+    dataset, under = name(standing.dataset.name), scheme_phrase(standing.scheme)
+    if not standing.estimates:
+        reason = next(filter(None, standing.undefined.values()), "")
+        if standing.undefined:
+            return f"On {dataset}, no model's {standing.label} is defined under {under}" + _because(reason)
+        return f"On {dataset}, no model finished under {under}."
+    best = standing.best
+    if len(standing.estimates) == 1:
+        return f"On {dataset}, the {standing.label} of {name(best)} is {_estimate(standing, best)}, under {under}."
+    leaders = [model for model in standing.estimates if standing.shares_best_value(model)]
+    subject = f"{names(leaders)} {'has' if len(leaders) == 1 else 'share'} {standing.superlative}"
+    return f"On {dataset}, {subject}: {_estimate(standing, best)}, under {under}."
+
+
+def verdict(standing: Standing) -> str:
+    if len(standing.estimates) < 2:
+        return "There is no other model to compare it with." if standing.estimates else ""
+    best, second = list(standing.estimates)[:2]
+    lead = f"{name(best)} leads the next best, {name(second)}, by {_gap(standing, best, second)}."
+    sentences = [] if standing.shares_best_value(second) else [lead]
+    if not standing.is_tested:
+        return " ".join([*sentences, why_no_verdict(standing.scheme)])
+    anchor, count = standing.anchor, len(standing.estimates) - 1
+    subject = "It" if sentences else name(anchor)
+    if anchor == standing.dataset.judging.control:
+        sentences.append(f"Models were tested only against the control, {name(anchor)}.")
+        subject = "The control"
+    # The anchor is worse than the models that are better than it.
+    for theirs, its in (("better", "worse"), ("unclear",) * 2, ("equivalent",) * 2, ("worse", "better")):
+        if models := standing.related(anchor, theirs):
+            whom = f"any of the other {count} models" if theirs == "unclear" else f"all {count} other models"
+            sentences.append(f"{subject} {_OUTCOMES[its]} {whom if len(models) == count > 2 else names(models, 12)}.")
+            subject = "It"
+    if standing.related(anchor, "unclear"):
+        sentences.append("Models that cannot be told apart may still differ: more rows could show it.")
+    return " ".join(sentences)
+
+
+def _references(results: Results, standing: Standing) -> Iterator[str]:
+    best = standing.best
+    for kind, role in (("xgboost", "the XGBoost reference"), ("prior", "which ignores every feature")):
+        for other in results.models_of_type(kind):
+            if other not in standing.estimates or len(standing.estimates) < 2:
+                continue
+            if standing.shares_best_value(other):
+                yield f"No model does better than {name(other)}, {role}."
+                continue
+            relation = standing.contrast(best, other).relation
+            yield (
+                f"{name(best)} {_OUTCOMES[relation]} {name(other)}, {role}: {standing.value(best)} against "
+                f"{standing.value(other)}, a lead of {_gap(standing, best, other)}."
+            )
+
+
+def _ensembles(results: Results, standing: Standing) -> Iterator[str]:
+    rows = results.rows("bagging_vs_boosting", standing.dataset.name, standing.scheme.name)
+    for method in ("bagging", "boosting"):
+        phrases = {"better": "helped", "worse": "hurt", "unclear": "made no clear difference to"}
+        phrases["equivalent"] = "made no difference beyond the margin to"
+        pairs = rows[["learner", f"{method}_model"]].dropna().to_numpy()
+        if clauses := _clauses(standing, [(learner, model, learner) for learner, model in pairs], phrases):
+            yield f"{method.capitalize()} {clauses}."
+    phrases = {"better": "bagging won for", "worse": "boosting won for", "unclear": "neither clearly won for"}
+    phrases["equivalent"] = "they were equivalent for"
+    triples = rows[["learner", "bagging_model", "boosting_model"]].dropna().to_numpy().tolist()
+    if clauses := _clauses(standing, triples, phrases):
+        yield f"Between the two, {clauses}."
+
+
+def _clauses(standing: Standing, triples: list, phrases: dict[str, str]) -> str:
+    """Learners grouped by how the first of their two models stands to the second."""
+    relations = [(learner, standing.contrast(a, b).relation) for learner, a, b in triples]
+    groups = {phrase: [each for each, found in relations if found == wanted] for wanted, phrase in phrases.items()}
+    return "; ".join(f"{phrase} {names(dict.fromkeys(group))}" for phrase, group in groups.items() if group)
+
+
+def _validation(first: Standing, fixed: Standing) -> str:
+    winner = first.best
+    if winner not in fixed.estimates:
+        return f"{name(winner)} has no {fixed.label} on the outside test set."
+    sentence = (
+        f"On the outside test set, which had no part in that choice, the {fixed.label} of {name(winner)} is "
+        f"{_estimate(fixed, winner)}."
+    )
+    if fixed.shares_best_value(winner):
+        return sentence + (" No model does better there." if len(fixed.estimates) > 1 else "")
+    outcome = _OUTCOMES[fixed.contrast(winner, fixed.best).relation]
+    return (
+        f"{sentence} There it {outcome} {name(fixed.best)}, which has {fixed.superlative}, {fixed.value(fixed.best)}."
+    )
+
+
+def _estimate(standing: Standing, model: str) -> str:
+    return _with_interval(standing, standing.value(model), standing.interval(model))
+
+
+def _gap(standing: Standing, model: str, other: str) -> str:
+    """By how much a model is ahead of one that is no better."""
+    contrast = standing.contrast(model, other)
+    if math.isnan(contrast.difference):
+        contrast = Contrast(standing.estimates[model].value - standing.estimates[other].value)
+    if contrast.difference < 0:
+        contrast = Contrast(-contrast.difference, -contrast.high, -contrast.low)
+    places = rounding.decimals((), [contrast.high - contrast.low]) if contrast.high > contrast.low else standing.places
+    interval = rounding.interval(contrast.low, contrast.high, places)
+    gap = rounding.number(contrast.difference, places)
+    if round(contrast.difference, places) == 0:
+        gap = f"under {rounding.number(10.0**-places, places)}"
+    return _with_interval(standing, gap, interval)
+
+
+def _with_interval(standing: Standing, value: str, interval: str) -> str:
+    return f"{value} ({standing.level} interval {interval})" if interval else value
+
+
+def _because(reason: str) -> str:
+    return f": {printable(reason).rstrip('.')}." if reason else "."
+
+
+def across(results: Results, rankings: list[Ranking]) -> list[str]:
+    """Paragraphs on the ranks under the first scheme that has them. The first is the headline."""
+    ranked = [ranking for ranking in rankings if len(ranking.mean_ranks) > 1]
+    paragraphs = []
+    for ranking in (each for each in ranked if each.scheme == ranked[0].scheme):
+        paragraphs += _of_ranking(results, ranking)
+    if ranked and (wins := win_rows(results).get(ranked[0].scheme)) is not None:
+        paragraphs.append(" ".join(_of_wins(wins)))
+    return [paragraph for paragraph in paragraphs if paragraph]
+
+
+def _of_ranking(results: Results, ranking: Ranking) -> list[str]:
+    (best, rank), *_ = ranking.mean_ranks.items()
+    leaders = [model for model, other in ranking.mean_ranks.items() if math.isclose(other, rank)]
+    others = list(ranking.mean_ranks)[1:]
+    opening = (
+        f"Over {counted(ranking.datasets, 'dataset')}, {names(leaders)} {'has' if len(leaders) == 1 else 'share'} the "
+        f"best mean rank in {label(ranking.measure)}: {rank:.1f} among {len(ranking.mean_ranks)} models, "
+        f"under {scheme_phrase(results.schemes[ranking.scheme])}."
+    )
+    apart, tested = ranking.told_apart(), ranking.tested()
+    relations = {
+        "is better than": [model for model in others if {best, model} in apart],
+        "cannot be told apart from": [model for model in others if {best, model} in tested - apart],
+    }
+    clauses = [
+        f"{phrase} {'every other model' if len(models) == len(others) > 2 else names(models, 12)}"
+        for phrase, models in relations.items()
+        if models
+    ]
+    tests = f"Across datasets, {name(best)} {', and '.join(clauses)}." if clauses else ""
+    tests = tests.replace("apart from every other", "apart from any other")
+    records = [
+        f"Against {name(other)}, {name(best)} has the better estimate on {record[0]} of them and the worse on {record[1]}."
+        for kind in ("xgboost", "prior")
+        for other in results.models_of_type(kind)
+        if (record := ranking.record(best, other))
+    ]
+    return [opening, " ".join(filter(None, [ranking.friedman, tests, printable(ranking.note)])), " ".join(records)]
+
+
+def _of_wins(wins: pd.DataFrame) -> Iterator[str]:
+    for comparison, rows in wins.groupby("comparison", sort=False):
+        decided = rows[rows["wins"] + rows["losses"] > 0]
+        parts = [
+            f"{name(row['learner'])} {row['wins']:.0f}–{row['ties']:.0f}–{row['losses']:.0f}"
+            for row in decided.to_dict("records")
+        ]
+        rest = "no clear difference for " + ("the other learners" if parts else "any learner, on any dataset")
+        counts = [f"{listed(parts)} in wins, ties and losses"] if parts else []
+        yield f"{text_of(comparison).capitalize()}: {'; '.join(counts + [rest] * (len(decided) < len(rows)))}."
+
+
+def of_schemes(results: Results) -> list[str]:
+    """For each generator that was drawn many times, the range of the schemes' bias."""
+    table = results.table("scheme_bias").dropna(subset="bias")
+    table = table[(table["measure"] == "error") & ~table["model"].isin(results.models_of_type("prior"))]
+    paragraphs = []
+    for generator, rows in table.groupby("generator", sort=False):
+        ends = rows.groupby("scheme", sort=False)["bias"].agg(["min", "max"]).round(3)
+        ranges = [
+            f"{' to '.join(dict.fromkeys(rounding.number(end, 3, '+') for end in pair))} under {name(scheme)}"
+            for scheme, *pair in ends.itertuples(name=None)
+        ]
+        draws = counted(rows["draws"].max(), "dataset")
+        paragraphs.append(
+            f"Over {draws} from {name(generator)}, the models' estimates have a bias of {listed(ranges, 20)}."
+        )
+    return ["The true error is known here, so each scheme's estimate can be set beside it.", *paragraphs] * bool(
+        paragraphs
+    )

@@ -1,0 +1,81 @@
+"""Figures across datasets."""
+
+from collections.abc import Iterator
+
+from foldwise.report.charts.chart import Chart, only_the
+from foldwise.report.figures import critical_difference, heatmaps, rows
+from foldwise.report.names import counted, label
+from foldwise.report.ranking import Ranking, rankings, win_rows
+from foldwise.report.results import Results
+
+_BIAS_MODELS = 6
+
+
+def charts(results: Results) -> Iterator[Chart]:
+    for ranking in rankings(results):
+        yield from _critical_difference(ranking)
+        yield from _ranks(results, ranking)
+    yield from _wins(results)
+    yield from _scheme_bias(results)
+
+
+def _critical_difference(ranking: Ranking) -> Iterator[Chart]:
+    if len(ranking.mean_ranks) < 2:
+        return
+    caption = (
+        f"Models by their mean rank in {label(ranking.measure)} over {counted(ranking.datasets, 'dataset')}. "
+        "A thick bar joins models of which no two are told apart by Wilcoxon's signed-rank test, with Holm's "
+        f"correction, at {ranking.alpha:g}. That does not show that they are alike. {ranking.friedman} {ranking.note}"
+    )
+    arguments = {
+        "models": list(ranking.mean_ranks),
+        "ranks": list(ranking.mean_ranks.values()),
+        "groups": ranking.groups(),
+    }
+    title, names = f"Critical-difference diagram: {ranking.title}", (ranking.scheme, ranking.measure)
+    yield Chart("critical_difference", title, caption.strip(), critical_difference.diagram, arguments, names)
+
+
+def _ranks(results: Results, ranking: Ranking) -> Iterator[Chart]:
+    rank, tied = ranking.matrix("rank"), ranking.matrix("tied_with_best")
+    if min(rank.shape) < 2:
+        return
+    most = int(results.outline.figures.millimetres * 0.68 / 2.6)
+    caption = (
+        f"Each model's rank in {label(ranking.measure)} on each dataset: darker is better. A star marks the best, and "
+        "a dot each model that the test does not tell from it. A model with no result has a blank."
+        + only_the(most, len(rank), "first datasets", "overview")
+    )
+    arguments = {"rank": rank.head(most).T.astype(float), "tied": tied.head(most).T.eq(True)}
+    names = (ranking.scheme, ranking.measure)
+    yield Chart("overview", f"Ranks by dataset: {ranking.title}", caption, heatmaps.ranks, arguments, names)
+
+
+def _wins(results: Results) -> Iterator[Chart]:
+    for scheme, table in win_rows(results).items():
+        caption = (
+            "For each learner, the datasets on which the first-named method won, tied and lost. "
+            "A win or a loss is a difference that the test confirms; all else is a tie."
+        )
+        frame = table[["wins", "ties", "losses"]].assign(label=table["learner"] + ": " + table["comparison"])
+        title = f"Bagging against boosting over datasets: {scheme}"
+        yield Chart("bagging_vs_boosting_wins", title, caption, rows.wins, {"rows": frame}, (scheme,))
+
+
+def _scheme_bias(results: Results) -> Iterator[Chart]:
+    table = results.table("scheme_bias").dropna(subset="bias")
+    for generator, own in table.groupby("generator", sort=False):
+        models = list(dict.fromkeys(own["model"]))
+        fitted = [model for model in models if model not in results.models_of_type("prior")] or models
+        own = own[own["model"].isin(fitted[:_BIAS_MODELS])]
+        estimator = own["scheme"].where(own["measure"] == "error", own["scheme"] + ": " + own["measure"].map(label))
+        caption = (
+            "Each scheme's estimate less the true error, which a large fresh sample gives: the mean (its bias) and "
+            f"one standard deviation either side (its spread), over {counted(own['draws'].max(), 'dataset')} drawn "
+            "from the generator. A good scheme has short lines around zero. One to the left is too hopeful."
+            + only_the(_BIAS_MODELS, len(fitted), "first models", "scheme_bias")
+        )
+        frame = own[["model", "bias", "spread"]].assign(estimator=estimator)
+        arguments = {"rows": frame, "title": "Estimate less true error"}
+        title = f"Bias and spread of the schemes: {generator}"
+        yield Chart("scheme_bias", title, caption, rows.scheme_bias, arguments, (str(generator),))

@@ -1,0 +1,200 @@
+"""Figures of what the models predicted on one dataset under one scheme."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from foldwise.report import rounding
+from foldwise.report.charts.chart import Chart, only_the
+from foldwise.report.figures import curves, heatmaps, scatter
+from foldwise.report.names import label, listed
+from foldwise.report.results import Results
+from foldwise.report.standing import Standing
+
+_DIAGONAL = ((0, 1), (0, 1))
+_CLASS_FACETS = 8
+_MODELS_BY_CLASS = 5
+CLOUDS = 6
+
+
+@dataclass(frozen=True)
+class CurveKind:
+    title: str
+    labels: tuple[str, str]
+    order: str
+    """The measure that orders the models. Not the study's own, so that a change of that redraws no curve."""
+    reading: str
+    diagonal: bool = False
+
+
+CURVES = {
+    "roc": CurveKind(
+        "ROC curves",
+        ("False positive rate", "True positive rate"),
+        "auc",
+        "Each line is a model's trade-off between the two rates as its threshold moves, averaged over the splits. "
+        "Nearer the top left corner is better, and the diagonal is chance.",
+        diagonal=True,
+    ),
+    "precision_recall": CurveKind(
+        "Precision–recall curves",
+        ("Recall", "Precision"),
+        "average_precision",
+        "Of the rows that a model calls positive, the share that are (precision), against the share of positive rows "
+        "that it finds (recall). Higher is better.",
+    ),
+    "reliability": CurveKind(
+        "Reliability diagram",
+        ("Predicted probability", "Observed share"),
+        "brier",
+        "Test rows in bins of equal size by predicted probability. Honest probabilities follow the diagonal, and a "
+        "line flatter than it is overconfident.",
+        diagonal=True,
+    ),
+    "net_benefit": CurveKind(
+        "Net benefit",
+        ("Threshold probability", "Net benefit"),
+        "brier",
+        "True positives per row, less false positives weighted by the odds of the threshold. A model is of use at the "
+        "thresholds where it lies above both treating all and treating none.",
+    ),
+}
+
+
+def most_lines(results: Results) -> int:
+    """How many models one figure shows in colour."""
+    return curves.MODELS_PER_FACET * (6 if results.outline.figures.is_wide else 2)
+
+
+def in_order(models: pd.Series, standing: Standing | None) -> list[str]:
+    """The distinct models, best first."""
+    present = dict.fromkeys(models)
+    return [model for model in dict.fromkeys([*(standing.estimates if standing else ()), *present]) if model in present]
+
+
+def overlay_note(shown: int, count: int) -> str:
+    if count <= curves.MODELS_PER_FACET:
+        return ""
+    rest = f" The last {count - shown} are in grey only." if shown < count else ""
+    return f" The models are shared out over panels, best first, each with the others in grey.{rest}"
+
+
+def curve(results: Results, standings: dict[str, Standing], name: str) -> Iterator[Chart]:
+    own, kind = next(iter(standings.values())), CURVES[name]
+    table = results.rows("curves", own.dataset.name, own.scheme.name)
+    points = table[(table["curve"] == name) & table["model"].isin(results.models)].dropna(subset=["x", "y"])
+    if points.empty:
+        return
+    order = standings.get(kind.order)
+    models = in_order(points["model"], order)
+    is_by_class = len(own.dataset.summary.classes) > 2
+    shown = models[: _MODELS_BY_CLASS if is_by_class else most_lines(results)]
+    values = {model: each.value for model, each in order.estimates.items()} if order else {}
+    arguments: dict[str, Any] = {
+        "models": shown,
+        "labels": kind.labels,
+        "remarks": [rounding.number(values.get(model, math.nan), 3) for model in shown] if values else [],
+        "guides": [("", _DIAGONAL)] if kind.diagonal else [],
+    }
+    caption = kind.reading + (f" The legend gives each model's {label(kind.order)}." if values else "")
+    if is_by_class:
+        if name == "net_benefit":
+            return
+        present = list(dict.fromkeys(points["class"]))
+        classes = _most_missed(results, own, shown[0], present, _CLASS_FACETS)
+        points = points[points["model"].isin(shown) & points["class"].isin(classes)]
+        caption += " Each panel sets one class against the rest."
+        caption += only_the(len(shown), len(models), "best models", "curves")
+        caption += only_the(len(classes), len(present), f"classes that {shown[0]} misses most", "curves")
+        arguments["points"] = points[["class", "model", "x", "y"]]
+        yield Chart(name, kind.title, caption, curves.by_class, arguments)
+        return
+    arguments |= {"points": points[["model", "x", "y"]], "limits": _DIAGONAL}
+    caption += f" The positive class is {points['class'].iloc[0]}.{overlay_note(len(shown), len(models))}"
+    if name == "roc":
+        caption += _add_hull(results, own, table, arguments)
+    if name == "net_benefit":
+        _add_plain_policies(table, points, arguments)
+    yield Chart(name, kind.title, caption, curves.overlay, arguments)
+
+
+def _add_hull(results: Results, standing: Standing, table: pd.DataFrame, arguments: dict[str, Any]) -> str:
+    hull = table[table["curve"] == "roc_hull"]
+    if hull.empty:
+        return ""
+    arguments["hull"] = (hull["x"].tolist(), hull["y"].tolist())
+    caption = " The wide grey line is the convex hull: the best that any model, or a mix of two, can reach."
+    points = results.rows("operating_points", standing.dataset.name, standing.scheme.name)
+    if points["expected_cost"].notna().any():
+        best = points.loc[points["expected_cost"].idxmin()]
+        arguments["operating_point"] = (float(best["false_positive_rate"]), float(best["true_positive_rate"]))
+        caption += " The ring is its point of least expected cost."
+    return caption
+
+
+def _add_plain_policies(table: pd.DataFrame, points: pd.DataFrame, arguments: dict[str, Any]) -> None:
+    top = max(float(points["y"].max()), 0.01)
+    everyone = table[table["curve"] == "net_benefit_all"]
+    arguments["limits"] = ((0, 1), (-0.25 * top, 1.03 * top))
+    arguments["guides"] = [("treat none", ((0, 1), (0, 0)))]
+    if len(everyone):
+        arguments["guides"].append(("treat all", (everyone["x"].tolist(), everyone["y"].tolist())))
+
+
+def _most_missed(results: Results, standing: Standing, model: str, classes: list[str], most: int) -> list[str]:
+    """At most so many classes, in their own order: those with the most rows that the model gets wrong."""
+    if len(classes) <= most:
+        return classes
+    table = results.rows("confusion", standing.dataset.name, standing.scheme.name)
+    wrong = table[(table["model"] == model) & (table["truth"] != table["predicted"])]
+    missed = wrong.groupby("truth")["count"].sum().to_dict()
+    chosen = set(sorted(classes, key=lambda name: -missed.get(name, 0))[:most])
+    return [name for name in classes if name in chosen]
+
+
+def confusion(results: Results, standing: Standing, by_error: Standing | None) -> Iterator[Chart]:
+    table = results.rows("confusion", standing.dataset.name, standing.scheme.name)
+    if table.empty:
+        return
+    everyone, style = in_order(table["model"], by_error), results.outline.figures
+    all_classes = list(standing.dataset.summary.classes)
+    classes = _most_missed(results, standing, everyone[0], all_classes, int((style.millimetres - 12) / 3.4))
+    models = everyone[: (3 if len(classes) <= 3 else 2 if len(classes) <= 8 else 1) if style.is_wide else 1]
+    matrices = [
+        table[table["model"] == model].pivot(index="truth", columns="predicted", values="count") for model in models
+    ]
+    caption = (
+        f"Where the test rows of each true class went under {listed(models)}. Off the diagonal are the errors. "
+        "Counts are averaged over repeats, and the shade is their share of the row."
+        + only_the(len(models), len(everyone), "with the lowest error", "confusion")
+        + only_the(len(classes), len(all_classes), "classes missed most", "confusion")
+    )
+    arguments = {
+        "counts": [matrix.reindex(index=classes, columns=classes).fillna(0) for matrix in matrices],
+        "totals": [matrix.sum(axis=1).reindex(classes, fill_value=0).tolist() for matrix in matrices],
+        "models": models,
+    }
+    yield Chart("confusion", "Confusion matrices", caption, heatmaps.confusion, arguments)
+
+
+def residuals(results: Results, standing: Standing, by_rmse: Standing | None) -> Iterator[Chart]:
+    table = results.rows("curves", standing.dataset.name, standing.scheme.name)
+    points = table[table["curve"] == "residuals"].dropna(subset=["x", "y"])
+    if points.empty:
+        return
+    models = in_order(points["model"], by_rmse)
+    caption = (
+        "Each dot is a test row: the true value less the predicted one, against the prediction. A level, even band "
+        "is what a good model leaves. A slope or a bend is a pattern that it missed, and a funnel is error that grows."
+        + only_the(CLOUDS, len(models), "models with the lowest RMSE", "curves")
+    )
+    arguments = {
+        "points": points.loc[points["model"].isin(models[:CLOUDS]), ["model", "x", "y"]],
+        "models": models[:CLOUDS],
+        "labels": (f"Predicted {standing.dataset.summary.target}", "Residual"),
+        "zero": True,
+    }
+    yield Chart("residuals", "Residuals", caption, scatter.clouds, arguments)

@@ -1,0 +1,148 @@
+"""What a report says, gathered from the tables before any of it is written."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from foldwise.report import answer, methods
+from foldwise.report.designs import scheme_phrase
+from foldwise.report.grids import overview, panel
+from foldwise.report.grids.grid import Grid
+from foldwise.report.names import capital, counted, file_stem, listed
+from foldwise.report.ranking import rankings
+from foldwise.report.results import Results
+from foldwise.report.standing import Standing, standings
+from foldwise.settings.outline import DatasetOutline
+
+_FULL_ANSWERS = 2
+"""With more datasets than this, the opening has a row for each, and the sentences are in their sections."""
+
+
+@dataclass(frozen=True)
+class SchemeSection:
+    name: str
+    description: str
+    sentences: list[str]
+    leaderboard: Grid | None
+    grids: list[Grid]
+
+
+@dataclass(frozen=True)
+class DatasetSection:
+    name: str
+    anchor: str
+    answer: list[str]
+    facts: dict[str, str]
+    notes: list[str]
+    schemes: list[SchemeSection]
+
+
+@dataclass(frozen=True)
+class Contents:
+    scope: str
+    answers: list[list[str]]
+    """Groups of paragraphs, each led by a headline."""
+    winners: Grid | None
+    failures: Grid | None
+    skipped: Grid | None
+    warnings: list[tuple[str, str]]
+    """Each with its dataset."""
+    overview: list[Grid]
+    datasets: list[DatasetSection]
+    methods: str
+
+    def grids(self) -> Iterator[tuple[str, Grid]]:
+        """Every table, with the dataset and scheme that it is about."""
+        yield from (("", grid) for grid in (self.winners, self.failures, self.skipped, *self.overview) if grid)
+        for dataset in self.datasets:
+            for scheme in dataset.schemes:
+                place = f"{dataset.name}, {scheme.name}"
+                yield from ((place, grid) for grid in (scheme.leaderboard, *scheme.grids) if grid)
+
+
+def gather(results: Results) -> Contents:
+    found = {
+        dataset.name: {scheme: standings(results, dataset, scheme) for scheme in dataset.schemes}
+        for dataset in results.datasets
+    }
+    sections = [_dataset(results, dataset, found[dataset.name]) for dataset in results.datasets]
+    headlines = [_own(by_scheme)[0] for by_scheme in found.values() if by_scheme]
+    ranked, grids = rankings(results), []
+    for ranking in ranked:
+        on_scheme = {name: by_scheme.get(ranking.scheme, {}) for name, by_scheme in found.items()}
+        by_dataset = {name: each[ranking.measure] for name, each in on_scheme.items() if ranking.measure in each}
+        grids += overview.of_ranking(ranking, by_dataset)
+    answers = [answer.across(results, ranked), answer.of_schemes(results)]
+    if len(sections) <= _FULL_ANSWERS:
+        answers = [*(section.answer for section in sections), *answers]
+    if results.table("estimates").empty:
+        answers = [["No model finished, so there is no answer yet.", "The reasons are below."]]
+    failed, skipped = results.problems("failed"), results.problems("skipped")
+    return Contents(
+        scope=_scope(results),
+        answers=[each for each in answers if each],
+        winners=overview.winners(results, headlines) if len(headlines) > _FULL_ANSWERS else None,
+        failures=overview.problems(failed, "failed", "Failed", "The next run tries these again.")
+        if len(failed)
+        else None,
+        skipped=overview.problems(skipped, "skipped", "Skipped", "These do not apply.") if len(skipped) else None,
+        warnings=results.warnings(),
+        overview=[*grids, *overview.others(results)],
+        datasets=sections,
+        methods=methods.paragraph(results),
+    )
+
+
+def _scope(results: Results) -> str:
+    outline = results.outline
+    datasets = {dataset.family or dataset.name for dataset in outline.datasets}
+    counts = {"dataset": datasets, "model": outline.models, "resampling scheme": outline.schemes}
+    return " · ".join(counted(len(each), noun) for noun, each in counts.items())
+
+
+def _own(by_scheme: dict[str, dict[str, Standing]]) -> list[Standing]:
+    return [next(iter(by_measure.values())) for by_measure in by_scheme.values()]
+
+
+def _dataset(results: Results, dataset: DatasetOutline, by_scheme: dict[str, dict[str, Standing]]) -> DatasetSection:
+    own = _own(by_scheme)
+    schemes = [
+        SchemeSection(
+            standing.scheme.name,
+            capital(scheme_phrase(standing.scheme)),
+            [] if standing is own[0] else [answer.headline(standing), answer.verdict(standing)],
+            panel.leaderboard(standing),
+            list(panel.details(results, by_scheme[standing.scheme.name])),
+        )
+        for standing in own
+    ]
+    notes = [finding.message for finding in dataset.summary.findings if finding.level == "note"]
+    sentences = answer.of_dataset(results, own) if own else ["None of the study's schemes applies to this dataset."]
+    return DatasetSection(dataset.name, file_stem("dataset", dataset.name), sentences, _facts(dataset), notes, schemes)
+
+
+def _facts(dataset: DatasetOutline) -> dict[str, str]:
+    """The audit."""
+    summary, judging = dataset.summary, dataset.judging
+    classes = [f"{name} ({count:,})" for name, count in zip(summary.classes, summary.class_counts, strict=False)]
+    reasons: dict[str, list[str]] = {}
+    for column, reason in summary.left_out.items():
+        reasons.setdefault(reason, []).append(column)
+    groups = f"{summary.groups:,}, by {summary.group or 'copied rows'}" if summary.groups else ""
+    features = f"{len(summary.features):,}" + (
+        f", of which {summary.categorical:,} categorical" * (summary.categorical > 0)
+    )
+    facts = {
+        "Task": f"{capital(summary.task)} of {summary.target}",
+        "Rows": f"{summary.rows:,}"
+        + (f", and {summary.test_rows:,} in an outside test set" if summary.test_rows else ""),
+        "Features": features if summary.features else "",
+        "Classes": listed(classes, 30),
+        "Positive class": judging.positive or summary.positive or "",
+        "Missing values": f"{summary.missing_values:,}" if summary.features else "",
+        "Groups": groups,
+        "Time": summary.time or "",
+        "Threshold": f"{judging.threshold:g}" if judging.threshold else "",
+        "Left out": "; ".join(f"{listed(columns, 20)} ({reason.rstrip('.')})" for reason, columns in reasons.items()),
+        "Source": summary.credit or "",
+    }
+    return {title: fact for title, fact in facts.items() if fact}

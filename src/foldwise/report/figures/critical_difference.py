@@ -1,0 +1,54 @@
+"""The critical-difference diagram (Demšar 2006), with groups from pairwise tests."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from foldwise.report.figures.sheet import (
+    EDGE,
+    INK,
+    LINE,
+    MUTED,
+    Sheet,
+    all_fitted,
+    colour_of,
+    point_style,
+    text_width,
+    widest,
+)
+
+_BAR_PITCH = 4.5
+
+
+def diagram(sheet: Sheet, models: Sequence[str], ranks: Sequence[float], groups: Sequence[tuple[int, int]]) -> None:
+    """Models by rising mean rank, and the first and last of each run of models that no test tells apart."""
+    count, half = len(models), -(-len(models) // 2)
+    rank_room = text_width(f" {count}.0") + 2
+    labels = all_fitted(models, (0.3 if sheet.is_wide else 0.34) * sheet.width - rank_room)
+    left = EDGE + widest(labels[:half]) + rank_room + 10
+    right = sheet.width - EDGE - widest(labels[half:]) - rank_room - 10
+
+    def x(rank: float) -> float:
+        return float(np.interp(rank, (1, count), (left, right)))
+
+    sheet.paragraph((left + right) / 2, EDGE, sheet.width, "Mean rank (1 is best)")
+    axis = EDGE + 2.5 * LINE
+    sheet.line([left, right], [axis, axis], color=INK, linewidth=0.6)
+    ticks = MaxNLocator(max(int((right - left) // 20), 1), integer=True).tick_values(1, count)
+    for tick in (1, *(tick for tick in ticks if x(tick) > left + 10 and tick <= count)):
+        sheet.line([x(tick)] * 2, [axis - 3, axis], color=INK, linewidth=0.6)
+        sheet.text(x(tick), axis - 9, f"{tick:.0f}", "center")
+
+    for place, (first, last) in enumerate(groups):
+        y = axis + 8 + place * _BAR_PITCH
+        sheet.line([x(ranks[first]) - 1.5, x(ranks[last]) + 1.5], [y, y], color=INK, linewidth=2, zorder=3)
+    top = axis + 14 + len(groups) * _BAR_PITCH
+    for place, (model, text, rank) in enumerate(zip(models, labels, ranks, strict=True)):
+        side, row, end = (-1, place, left - 6) if place < half else (1, count - 1 - place, right + 6)
+        y, look, align = top + row * (LINE + 1), sheet.looks[model], "right" if side < 0 else "left"
+        sheet.line([x(rank), x(rank), end], [axis, y, y], color=colour_of(look), linewidth=0.7)
+        sheet.line([x(rank)], [axis], **point_style(look), zorder=4)
+        sheet.text(end + 3 * side, y, f"{rank:.1f}", align, color=MUTED)
+        sheet.text(end + (3 + rank_room) * side, y, text, align)
+        sheet.reach(y + LINE / 2)

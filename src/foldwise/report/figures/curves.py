@@ -1,0 +1,124 @@
+"""Figures with a line for each model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from foldwise.report.figures.rows import log_axis
+from foldwise.report.figures.sheet import EDGE, FAINT, INK, LINE, MUTED, Y_AXIS, Sheet, all_fitted, line_style
+
+MODELS_PER_FACET = 8
+_GUIDES = [{"color": MUTED, "linewidth": 0.5, "linestyle": dashes} for dashes in ((0, (3, 2)), "-")]
+_HULL = {"color": "0.87", "linewidth": 3.2, "solid_joinstyle": "round", "zorder": 1.5}
+_OPERATING = {"color": INK, "marker": "o", "markersize": 8, "markerfacecolor": "none", "linestyle": "none"}
+_MARKERS_PER_LINE = 4
+Limits = tuple[float, float] | None
+Line = tuple[Sequence[float], Sequence[float]]
+
+
+def overlay(
+    sheet: Sheet,
+    points: pd.DataFrame,
+    models: Sequence[str],
+    labels: tuple[str, str],
+    remarks: Sequence[str] = (),
+    limits: tuple[Limits, Limits] = (None, None),
+    guides: Sequence[tuple[str, Line]] = (),
+    hull: Line | None = None,
+    operating_point: tuple[float, float] | None = None,
+    logarithmic: str = "",
+) -> None:
+    """Columns: model, x, y. The `models` are shared out over facets, each with all the other lines in grey."""
+    lines = _lines(points)
+    parts = np.array_split(np.arange(len(models)), -(-len(models) // MODELS_PER_FACET))
+    columns = 1 if not sheet.is_wide else min(len(parts), 2 if len(parts) == 4 else 3)
+    is_beside = sheet.is_wide and len(parts) == 1
+    remarks = remarks or [""] * len(models)
+    for part, (left, top, width) in zip(parts, sheet.facets(len(parts), columns), strict=True):
+        side = min(width - Y_AXIS - 8, 215)
+        height = side * (1 if sheet.is_wide and limits[0] == limits[1] and limits[0] else 0.78)
+        axes = _axes(sheet, left, top + 2, side, height, limits, guides)
+        sheet.y_label(left, top, height, labels[1])
+        bottom = sheet.x_label(left + Y_AXIS + side / 2, top + 2 + height, labels[0], side + 8)
+        own = [models[place] for place in part]
+        if others := [line for model, line in lines.items() if model not in own]:
+            axes.add_collection(LineCollection(others, colors=FAINT, linewidths=0.4, zorder=1.6))
+        _draw(sheet, axes, {model: lines[model] for model in own})
+        entries = [(models[place], remarks[place], line_style(sheet.looks[models[place]])) for place in part]
+        keys = [(name, "", style) for (name, _), style in zip(guides, _GUIDES, strict=False) if name]
+        if hull:
+            axes.plot(*hull, **_HULL)
+            keys.append(("convex hull", "", _HULL))
+        if operating_point:
+            axes.plot(*operating_point, **_OPERATING, zorder=4, clip_on=False)
+            keys.append(("operating point", "", _OPERATING))
+        if logarithmic:
+            log_axis(axes, points[logarithmic], logarithmic)
+        if is_beside:
+            sheet.legend(entries + keys, left + Y_AXIS + side + 20, top + 2, columns=1)
+        else:
+            sheet.legend(entries + keys, left + 8, bottom + 3, width - 16)
+
+
+def by_class(
+    sheet: Sheet,
+    points: pd.DataFrame,
+    models: Sequence[str],
+    labels: tuple[str, str],
+    remarks: Sequence[str] = (),
+    guides: Sequence[tuple[str, Line]] = (),
+) -> None:
+    """Columns: class, model, x, y, both from 0 to 1. A facet for each class."""
+    classes = list(dict.fromkeys(points["class"]))
+    columns = 2 if not sheet.is_wide else 3 if len(classes) in (1, 2, 3, 5, 6) else 4
+    pitch = (sheet.width - 2 * EDGE - Y_AXIS) / columns
+    side = pitch - 12
+    for place, (name, title) in enumerate(zip(classes, all_fitted(classes, side), strict=True)):
+        left, top = EDGE + place % columns * pitch, EDGE + LINE + place // columns * (side + LINE + 8)
+        axes = _axes(sheet, left, top, side, side, ((0, 1), (0, 1)), guides)
+        ticks = [0, 0.5, 1]
+        axes.set(xticks=ticks if place + columns >= len(classes) else [], yticks=[] if place % columns else ticks)
+        axes.grid(False)
+        sheet.text(left + Y_AXIS + side / 2, top - LINE / 2 - 1, title, "center")
+        lines = _lines(points[points["class"] == name])
+        _draw(sheet, axes, {model: lines[model] for model in models if model in lines})
+    sheet.y_label(EDGE + 6, EDGE + LINE, sheet.bottom - EDGE - LINE, labels[1])
+    sheet.x_label((sheet.width + Y_AXIS) / 2, sheet.bottom, labels[0])
+    remarks = remarks or [""] * len(models)
+    entries = [(model, remark, line_style(sheet.looks[model])) for model, remark in zip(models, remarks, strict=True)]
+    sheet.legend(entries)
+
+
+def _lines(points: pd.DataFrame) -> dict[str, np.ndarray]:
+    xy = points[["x", "y"]].to_numpy(float)
+    return {str(model): xy[rows] for model, rows in points.groupby("model", sort=False).indices.items()}
+
+
+def _axes(
+    sheet: Sheet,
+    left: float,
+    top: float,
+    width: float,
+    height: float,
+    limits: tuple[Limits, Limits],
+    guides: Sequence[tuple[str, Line]],
+) -> Axes:
+    axes = sheet.axes(left + Y_AXIS, top, width, height)
+    axes.grid(True)
+    for ends, set_limits in zip(limits, (axes.set_xlim, axes.set_ylim), strict=True):
+        if ends:
+            set_limits(ends[0] - 0.02 * (ends[1] - ends[0]), ends[1] + 0.02 * (ends[1] - ends[0]))
+    for (_, line), style in zip(guides, _GUIDES, strict=False):
+        axes.plot(*line, **style, zorder=1.7)
+    return axes
+
+
+def _draw(sheet: Sheet, axes: Axes, lines: dict[str, np.ndarray]) -> None:
+    """The first line lies on top. Markers are staggered, so that they tell lines apart in greyscale."""
+    for place, (model, line) in reversed(list(enumerate(lines.items()))):
+        step = len(line) // _MARKERS_PER_LINE if len(line) > 12 else 1
+        marked = slice(step * (2 * place + 1) // (2 * len(lines)), None, step)
+        axes.plot(*line.T, **line_style(sheet.looks[model]), markevery=marked)

@@ -1,0 +1,158 @@
+"""Figures of matrices."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap
+
+from foldwise.report.figures.sheet import (
+    EDGE,
+    FONT,
+    INK,
+    LINE,
+    Sheet,
+    all_fitted,
+    fitted,
+    text_width,
+    tick_label,
+    widest,
+)
+
+_DIVERGING = sns.color_palette("vlag", as_cmap=True)
+_SEQUENTIAL = sns.color_palette("Blues", as_cmap=True)
+_MOST_ANNOTATED = 130
+_SCALE_STEPS = 16
+
+
+def mcnemar(sheet: Sheet, z: pd.DataFrame, significant: pd.DataFrame) -> None:
+    """Models × models, where z is negative if the row's model errs less."""
+    values = z.to_numpy(float)
+    axes, cell = _matrix(sheet, z, (EDGE, EDGE, sheet.width - 2 * EDGE), _DIVERGING, (-5, 5))
+    marked = significant.to_numpy(bool)
+    texts = [[f"{value + 0.0:.1f}".replace("-", "−") for value in row] for row in values]
+    stars = np.where(marked, "*", "")
+    if not _annotate(axes, cell, np.char.add(texts, stars), ~np.isnan(values), np.abs(values) > 3.7, most=60):
+        for marker, where in (("<", marked & (values < 0)), ("^", marked & (values > 0))):
+            _mark(axes, cell, where, marker, "white" if marker == "<" else INK)
+    _scale(sheet, _DIVERGING, (-5, 5), "McNemar's z", ("row errs less", "column errs less"))
+
+
+def confusion(
+    sheet: Sheet, counts: Sequence[pd.DataFrame], totals: Sequence[Sequence[float]], models: list[str]
+) -> None:
+    """For each model, true × predicted classes, and the rows of each true class."""
+    for matrix, total, model, (left, top, width) in zip(
+        counts, totals, models, sheet.facets(len(models), len(models)), strict=True
+    ):
+        shares = matrix.div(np.where(np.equal(total, 0), 1, total), axis=0)
+        axes, cell = _matrix(sheet, shares, (left, top, width - 4), _SEQUENTIAL, (0, 1), model, ("True", "Predicted"))
+        values = matrix.to_numpy(float)
+        texts = [
+            [f"{value:.0f}" if value >= 10 or value % 1 == 0 else f"{value:.1f}" for value in row] for row in values
+        ]
+        _annotate(axes, cell, np.array(texts), (values >= 0.05) | (len(matrix) < 5), shares.to_numpy() > 0.55)
+    _scale(sheet, _SEQUENTIAL, (0, 1), "Share of the true class")
+
+
+def ranks(sheet: Sheet, rank: pd.DataFrame, tied: pd.DataFrame) -> None:
+    """Models × datasets."""
+    worst = max(len(rank), 2)
+    shades = _SEQUENTIAL.reversed()
+    axes, cell = _matrix(sheet, rank, (EDGE, EDGE, sheet.width - 2 * EDGE), shades, (1, worst), tallest=13)
+    is_best = (rank == rank.min()).to_numpy()
+    _mark(axes, cell, is_best, "*", "white", size=7.5)
+    _mark(axes, cell, tied.to_numpy(bool) & ~is_best, "o", "white", size=3.5)
+    _scale(sheet, shades, (1, worst), "Rank on the dataset", ("best", "worst"))
+
+
+def _matrix(
+    sheet: Sheet,
+    values: pd.DataFrame,
+    box: tuple[float, float, float],
+    shades: Colormap,
+    limits: tuple[float, float],
+    title: str = "",
+    labels: tuple[str, str] | None = None,
+    tallest: float = 24,
+) -> tuple[Axes, tuple[float, float]]:
+    """A labelled heat map in the middle of a box (left, top, width). Returns it with the size of a cell."""
+    left, top, room = box
+    rows, columns = values.shape
+    names = all_fitted(values.index.tolist(), min(0.36 * room, 130))
+    margin = widest(names) + 4 + (LINE + 2 if labels else 0)
+    width = min((room - margin - 2) / columns, 34)
+    height = float(np.clip(width, FONT + 1.5, tallest))
+    left += margin + (room - margin - width * columns) / 2
+    middle = left + width * columns / 2
+    if title:
+        top = sheet.paragraph(middle, top, room, fitted(title, min(room - margin, width * columns + margin))) + 2
+    axes = sheet.axes(left, top, width * columns, height * rows)
+    sns.heatmap(
+        values.to_numpy(float),
+        ax=axes,
+        cmap=shades,
+        vmin=limits[0],
+        vmax=limits[1],
+        cbar=False,
+        xticklabels=False,
+        yticklabels=False,
+        linewidths=0.4 if width > 6 else 0,
+    )
+    sheet.row_labels(left - 4, top, height, names)
+    bottom = _column_labels(sheet, left, top + height * rows + 3, width, values.columns.tolist())
+    if labels:
+        sheet.y_label(left - margin, top, height * rows, labels[0])
+        sheet.paragraph(middle, bottom + 1, room, labels[1])
+    return axes, (width, height)
+
+
+def _column_labels(sheet: Sheet, left: float, top: float, pitch: float, names: list[str]) -> float:
+    """Level if they fit, else upright; and only every so many where the columns are narrower than the type."""
+    labels = all_fitted(names, 110)
+    is_level = widest(labels) <= pitch - 2
+    for place in range(0, len(labels), 1 if is_level else int(np.ceil(FONT / pitch))):
+        x = left + (place + 0.5) * pitch
+        if is_level:
+            sheet.text(x, top + LINE / 2, labels[place], "center")
+        else:
+            sheet.text(x + 0.3 * FONT, top, labels[place], "right", va="baseline", rotation=90, rotation_mode="anchor")
+    bottom = top + (LINE if is_level else widest(labels))
+    sheet.reach(bottom)
+    return bottom
+
+
+def _annotate(
+    axes: Axes, cell: tuple[float, float], texts: Any, shown: Any, on_dark: Any, most: int = _MOST_ANNOTATED
+) -> bool:
+    """Write the texts in their cells, if they are few and fit."""
+    if shown.sum() > most or widest(texts[shown].tolist()) > cell[0] - 1:
+        return False
+    for row, column in np.argwhere(shown):
+        colour = "white" if on_dark[row, column] else INK
+        axes.text(column + 0.5, row + 0.5, texts[row, column], color=colour, ha="center", va="center_baseline")
+    return True
+
+
+def _mark(axes: Axes, cell: tuple[float, float], where: Any, marker: str, face: str, size: float = 4) -> None:
+    rows, columns = np.nonzero(where)
+    style = {"markerfacecolor": face, "markeredgecolor": INK, "markeredgewidth": 0.4, "linestyle": "none"}
+    axes.plot(columns + 0.5, rows + 0.5, marker=marker, markersize=min(size, 0.75 * min(cell)), **style)
+
+
+def _scale(
+    sheet: Sheet, shades: Colormap, limits: tuple[float, float], title: str, ends: tuple[str, str] = ("", "")
+) -> None:
+    """The colour scale, at the foot of the sheet."""
+    low, high = f"{ends[0]}  {tick_label(limits[0])}", f"{tick_label(limits[1])}  {ends[1]}"
+    half = min(50, sheet.width / 2 - EDGE - 4 - max(text_width(low), text_width(high)))
+    middle, y = sheet.width / 2, sheet.bottom + LINE
+    edges = np.linspace(middle - half, middle + half, _SCALE_STEPS + 1)
+    for step in range(_SCALE_STEPS):
+        sheet.line([edges[step], edges[-1]], [y, y], color=shades((step + 0.5) / _SCALE_STEPS), linewidth=6)
+    sheet.text(middle - half - 4, y, low.strip(), "right")
+    sheet.text(middle + half + 4, y, high.strip())
+    sheet.paragraph(middle, y + 5, sheet.width, title)

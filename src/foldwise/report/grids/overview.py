@@ -1,0 +1,107 @@
+"""The tables across datasets."""
+
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from foldwise.report import rounding
+from foldwise.report.grids.grid import MARKS, Cell, Grid, numbers, plain, texts
+from foldwise.report.grids.panel import estimate_cells
+from foldwise.report.names import file_stem, label
+from foldwise.report.ranking import Ranking, win_rows
+from foldwise.report.results import Results
+from foldwise.report.standing import TIED, Standing
+
+_RECORD = {"wins": "Wins", "ties": "Ties", "losses": "Losses"}
+
+
+def winners(results: Results, headlines: list[Standing]) -> Grid:
+    """A row for each dataset, from its first scheme."""
+    bests = [each.best if each.estimates else "" for each in headlines]
+    pairs = list(zip(headlines, bests, strict=True))
+    columns = [
+        ("Dataset", texts([each.dataset.name for each in headlines])),
+        ("Best model", texts([best or "no result" for best in bests])),
+        ("Measure", texts([each.label for each in headlines])),
+        ("Estimate", [estimate_cells(each, [best])[0]._replace(mark="") for each, best in pairs]),
+        ("Tied with it", [_tied(each) for each in headlines]),
+    ]
+    for other in (*results.models_of_type("xgboost")[:1], *results.models_of_type("prior")[:1]):
+        relations = [
+            ""
+            if other not in each.estimates
+            else "is the best"
+            if best == other
+            else each.contrast(best, other).relation
+            for each, best in pairs
+        ]
+        columns.append((f"Against {other}", texts(relations)))
+    caption = (
+        f"The best model under each dataset's first scheme, with its {headlines[0].level} interval. Tied counts the "
+        "other models that the test does not tell from it."
+    )
+    return Grid("estimates", "winners", "The best model on each dataset", caption, columns)
+
+
+def _tied(standing: Standing) -> Cell:
+    if not standing.estimates or not standing.is_tested or standing.anchor != standing.best:
+        return Cell(rounding.MISSING, math.nan)
+    count = len(standing.related(standing.best, *TIED))
+    return Cell(f"{count} of {len(standing.estimates) - 1}", count)
+
+
+def of_ranking(ranking: Ranking, standings: dict[str, Standing]) -> Iterator[Grid]:
+    """`standings` is by dataset, for the ranking's scheme and measure."""
+
+    def grid(table: str, title: str, caption: str, columns: list) -> Grid:
+        name = file_stem(table, ranking.scheme, ranking.measure)
+        return Grid(table, name, f"{title}: {ranking.title}", caption.strip(), columns)
+
+    matrix = ranking.matrix("value")
+    datasets, models = [name for name in matrix.index if name in standings], list(matrix.columns)
+    rows = [[cell._replace(interval="") for cell in estimate_cells(standings[name], models)] for name in datasets]
+    columns = [("Dataset", texts(datasets)), *zip(models, zip(*rows, strict=True), strict=False)]
+    yield grid("overview", "Datasets and models", f"Models are in order of mean rank. {MARKS}", columns)
+    if ranking.mean_ranks:
+        columns = [
+            ("Model", texts(list(ranking.mean_ranks))),
+            ("Mean rank", numbers(list(ranking.mean_ranks.values()), 2)),
+        ]
+        caption = f"1 is best. {ranking.friedman} {ranking.note}"
+        if not math.isnan(ranking.critical_difference):
+            caption += f" Nemenyi's critical difference is {ranking.critical_difference:.2f}."
+        yield grid("ranks", "Mean ranks", caption, columns)
+    if len(ranking.pairs):
+        titles = {"model_a": "Model a", "model_b": "Model b", **_RECORD, "p": "p", "p_holm": "p (Holm)"}
+        caption = "The datasets on which a's estimate is better than b's, the same and worse, with Wilcoxon's test."
+        yield grid("rank_comparisons", "Every pair", caption, plain(ranking.pairs, titles))
+
+
+def others(results: Results) -> Iterator[Grid]:
+    for scheme, rows in win_rows(results).items():
+        table = "bagging_vs_boosting_wins"
+        caption = (
+            "Datasets won, tied and lost by the first-named method. Only a confirmed difference is a win or a loss."
+        )
+        columns = plain(rows, {"learner": "Learner", "comparison": "Comparison", **_RECORD})
+        yield Grid(table, file_stem(table, scheme), f"Bagging against boosting: {scheme}", caption, columns)
+    for generator, rows in results.table("scheme_bias").groupby("generator", sort=False):
+        titles = {"scheme": "Scheme", "measure": "Estimate", "model": "Model", "true_error": "True error"}
+        titles |= {"estimate": "Mean estimate", "bias": "Bias", "spread": "Spread", "draws": "Draws"}
+        caption = "Each scheme's estimate beside the true error, over independent datasets from the generator."
+        columns = plain(rows.assign(measure=rows["measure"].map(label)), titles)
+        name = file_stem("scheme_bias", str(generator))
+        yield Grid("scheme_bias", name, f"Bias and spread of the schemes: {generator}", caption, columns)
+
+
+def problems(rows: pd.DataFrame, kind: str, title: str, caption: str) -> Grid:
+    """One row for each message, with everywhere that it arose."""
+    merged = rows.groupby(["message", "model"], sort=False)[["dataset", "scheme"]].agg(_distinct).reset_index()
+    merged = merged.groupby(["message", "dataset", "scheme"], sort=False)["model"].agg(_distinct).reset_index()
+    columns = plain(merged, {"dataset": "Dataset", "scheme": "Scheme", "model": "Model", "message": "Reason"})
+    return Grid("problems", file_stem("problems", kind), title, caption, columns)
+
+
+def _distinct(names: pd.Series) -> str:
+    return ", ".join(dict.fromkeys(names))

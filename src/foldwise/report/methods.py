@@ -1,0 +1,163 @@
+"""A methods paragraph, written from what was run."""
+
+import json
+from collections.abc import Iterator
+
+from foldwise.report.designs import scheme_phrase, test_phrase
+from foldwise.report.names import counted, label, listed, printable
+from foldwise.report.prose import cite, name, names
+from foldwise.report.results import Results
+from foldwise.report.rounding import percent
+from foldwise.settings.outline import DatasetOutline, ModelOutline
+
+_EVERY = 1000
+# Type: what it is called, then its sources.
+_MODELS = {
+    "prior": ("a baseline that ignores the features",),
+    "tree": ("a CART tree", "breiman1984"),
+    "stump": ("a tree of one split",),
+    "logistic": ("logistic regression",),
+    "linear": ("linear regression",),
+    "lda": ("linear discriminant analysis",),
+    "naive_bayes": ("naive Bayes",),
+    "knn": ("nearest neighbours",),
+    "bagging": ("bagging", "breiman1996"),
+    "subspace": ("random subspaces", "ho1998"),
+    "arcing": ("arc-x4", "breiman1998"),
+    "adaboost": ("AdaBoost", "freund1997"),
+    "experts": ("a mixture of experts", "jacobs1991"),
+    "fusion": ("fusion of repeated measurements", "kittler1998"),
+    "forest": ("a random forest", "breiman2001"),
+    "gradient_boosting": ("gradient boosting", "friedman2001"),
+    "vote": ("the majority vote", "kittler1998"),
+    "sum": ("the sum rule", "kittler1998"),
+    "product": ("the product rule", "kittler1998"),
+    "stacking": ("stacking", "wolpert1992"),
+    "xgboost": ("XGBoost", "chen2016"),
+    "column": ("an existing score",),
+}
+_SOURCES = {
+    "five_by_two": ("dietterich1998",),
+    "bootstrap": ("efron1997",),
+}
+_TEST_SOURCES = {
+    "mcnemar_exact": ("mcnemar1947",),
+    "mcnemar_clustered": ("obuchowski1998",),
+    "mcnemar_5x2": ("yang2023",),
+    "delong": ("delong1988",),
+}
+_UNSTRATIFIED = ("loo", "jackknife", "fixed", "forward", "given")
+
+
+def paragraph(results: Results) -> str:
+    """With names and citations marked. Empty if no model finished."""
+    estimates = results.table("estimates")
+    if estimates.empty:
+        return ""
+    finished, with_results = set(estimates["model"]), set(estimates["dataset"])
+    models = [model for model in results.outline.models if model.name in finished]
+    datasets = [dataset for dataset in results.outline.datasets if dataset.name in with_results]
+    version = results.outline.versions.get("foldwise", "")
+    sentences = [
+        f"We compared {counted(len(models), 'model')} on {_datasets(datasets)}, using "
+        f"{f'foldwise {version}'.strip()} with seed {results.outline.seed}.",
+        *_models(models, datasets),
+        *_resampling(results, models, datasets),
+        *_tests(results, datasets),
+    ]
+    if failed := results.problems("failed")[["dataset", "scheme", "model"]].drop_duplicates().shape[0]:
+        sentences.append(f"We left out {counted(failed, 'combination')} of dataset, scheme and model that failed.")
+    return " ".join(sentences)
+
+
+def _datasets(datasets: list[DatasetOutline]) -> str:
+    families: dict[str, list[DatasetOutline]] = {}
+    for dataset in datasets:
+        families.setdefault(dataset.family or dataset.name, []).append(dataset)
+    phrases = []
+    for family, (first, *rest) in families.items():
+        summary = first.summary
+        facts = [f"{len(rest) + 1} draws of {summary.rows:,} rows" if rest else counted(summary.rows, "row")]
+        facts += [counted(len(summary.features), "feature")] if summary.features else []
+        facts.append(counted(len(summary.classes), "class", "classes") if summary.classes else "a numeric target")
+        phrases.append(f"{name(family)} ({', '.join(facts)})")
+    return f"{len(phrases)} datasets: {listed(phrases, _EVERY)}" if len(phrases) > 1 else phrases[0]
+
+
+def _models(models: list[ModelOutline], datasets: list[DatasetOutline]) -> Iterator[str]:
+    if outside := [model.name for model in models if model.type == "outside"]:
+        yield f"The predictions of {names(outside, _EVERY)} were made elsewhere."
+    alike: dict[tuple[str, str], list[ModelOutline]] = {}
+    for model in models:
+        if model.type != "outside":
+            alike.setdefault((model.type, _settings(model)), []).append(model)
+    phrases = []
+    for (kind, settings), group in alike.items():
+        called, *sources = _MODELS.get(kind, (name(kind), *["pedregosa2011"] * kind.startswith("sklearn.")))
+        if kind == "adaboost":
+            sources += ["zhu2009"] * any(len(each.summary.classes) > 2 for each in datasets)
+            sources += ["drucker1997"] * any(each.summary.task == "regression" for each in datasets)
+        members = [" + ".join(map(name, model.members)) for model in group if model.members]
+        phrases.append(f"{called}{cite(*sources)}{f' over {listed(members, _EVERY)}' if members else ''}{settings}")
+    if phrases:
+        yield f"The models were {'; '.join(phrases)}."
+
+
+def _settings(model: ModelOutline) -> str:
+    values = {
+        key: value for key, value in model.settings.items() if value not in (None, {}, [], ()) and value is not False
+    }
+    written = [
+        f"{key} {value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)}"
+        for key, value in values.items()
+    ]
+    return printable(f", with {listed(written, _EVERY)}") if written else ""
+
+
+def _resampling(results: Results, models: list[ModelOutline], datasets: list[DatasetOutline]) -> Iterator[str]:
+    run = set(results.table("estimates")["scheme"])
+    schemes = [scheme for scheme in results.outline.schemes if scheme.name in run]
+    measures = dict.fromkeys(dataset.judging.measure for dataset in datasets)
+    phrases = [scheme_phrase(scheme) + cite(*_SOURCES.get(scheme.type, ())) for scheme in schemes]
+    yield f"We estimated {listed([label(each) for each in measures])} by {', and by '.join(phrases)}."
+    if any(dataset.judging.measure == "auc" and len(dataset.summary.classes) > 2 for dataset in datasets):
+        yield f"With more than two classes, AUC is the mean over pairs of classes{cite('hand2001')}."
+    if all(model.type == "outside" for model in models):
+        return
+    drawn = [scheme for scheme in schemes if scheme.type not in _UNSTRATIFIED]
+    is_stratified = drawn and all(scheme.settings.get("stratify", True) for scheme in drawn)
+    by_class = " and those drawn at random were stratified by class," if is_stratified else ""
+    by_class *= any(dataset.summary.classes for dataset in datasets)
+    tuning = " and tuning" * any(model.settings.get("tune") for model in models)
+    yield f"All models shared the same splits,{by_class} and all preprocessing{tuning} used training rows only."
+    if grouped := [dataset.name for dataset in datasets if dataset.summary.groups]:
+        yield f"In {names(grouped, _EVERY)}, rows of one group, or copies of one row, stayed on one side of every split."
+
+
+def _tests(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
+    judging, comparisons = datasets[0].judging, results.table("comparisons").dropna(subset="p")
+    own = comparisons["dataset"].map({dataset.name: dataset.judging.measure for dataset in datasets})
+    used = comparisons.loc[comparisons["measure"] == own, ["test", "scheme"]].drop_duplicates()
+    phrases = [
+        f"{test_phrase(str(test))}{cite(*_TEST_SOURCES.get(str(test), ()))} under {names(rows['scheme'], _EVERY)}"
+        for test, rows in used.groupby("test", sort=False)
+    ]
+    if phrases:
+        yield f"We tested differences with {listed(phrases, _EVERY)}."
+        if (used["test"] == "guarded_t").any():
+            yield (
+                f"The guarded t-test is foldwise's own: the corrected resampled t-test{cite('nadeau2003')}, "
+                "widened for the sampling variance of the test rows."
+            )
+        pairs = f"the pairs with {name(judging.control)}" if judging.control else "all pairs of models"
+        yield (
+            f"Holm's method{cite('holm1979')} held the family-wise error rate at {judging.alpha:g} over {pairs} for "
+            f"each dataset, scheme and measure; {percent(1 - judging.alpha)} intervals were not adjusted."
+        )
+        if judging.margin:
+            yield f"We called two models equivalent when the interval of their difference lay within ±{judging.margin:g}."
+    if results.table("rank_comparisons")["p"].notna().any():
+        yield (
+            "Across datasets we used Friedman's test, then Wilcoxon's signed-rank test on pairs with Holm's "
+            f"correction{cite('demsar2006')}."
+        )

@@ -1,0 +1,109 @@
+"""index.html: one file, with its figures inside."""
+
+import base64
+import gzip
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from foldwise.report import bibliography, prose
+from foldwise.report.contents import Contents
+from foldwise.report.drawn import Drawn
+from foldwise.report.grids.grid import Cell
+from foldwise.report.names import printable
+from foldwise.settings.outline import Outline
+
+_PLAIN_BYTES = 3_000_000
+"""Figures past this many bytes are embedded compressed, and the page's script unpacks them."""
+_PIXELS_PER_POINT = 1.72
+_SIZE = re.compile(rb'viewBox="0 0 ([\d.]+) ([\d.]+)"')
+_PREAMBLE = re.compile(rb"^.*?(?=<svg)", re.DOTALL)
+_TAG = re.compile(rb"<[^>]*>\s*(?=<)|<[^>]*>")
+_SPARE = re.compile(rb'(?<=\.\d\d)\d+(?=[ ,")\n])|(?<=<g) id="[^"]*"|\s+(?=\s)|(?<=>)\s+')
+
+
+@dataclass(frozen=True)
+class Picture:
+    figure: Drawn
+    source: str = ""
+    packed: str = ""
+    width: int = 0
+    height: int = 0
+
+
+def page(
+    outline: Outline, contents: Contents, figures: Sequence[Drawn], svgs: Mapping[str, bytes], files: list[str]
+) -> str:
+    """`svgs` is by the figure's name, and `files` are the paths of all that lies beside the page."""
+    pictures: dict[tuple[str, str], list[Picture]] = {}
+    room = _PLAIN_BYTES
+    for figure in sorted(figures, key=lambda figure: bool(figure.dataset)):
+        picture = _picture(figure, svgs[figure.name], room)
+        room -= len(picture.source)
+        pictures.setdefault((figure.dataset, figure.scheme), []).append(picture)
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            outline=outline,
+            contents=contents,
+            pictures=pictures,
+            tables=sorted(Path(file).stem for file in files if file.endswith(".csv")),
+            files=set(files),
+            references=[bibliography.in_full(key) for key in prose.cited(contents.methods)],
+        )
+    )
+
+
+def _picture(figure: Drawn, svg: bytes, room: int) -> Picture:
+    if figure.is_timed:  # Linked, so that the page is the same on every run.
+        return Picture(figure, f"figures/{figure.name}.svg")
+    width, height = (round(float(side) * _PIXELS_PER_POINT) for side in _SIZE.findall(svg)[0])
+    svg = _TAG.sub(lambda tag: _SPARE.sub(b"", tag[0]), _PREAMBLE.sub(b"", svg, count=1))
+    if len(svg) < room:
+        return Picture(figure, "data:image/svg+xml;base64," + base64.b64encode(svg).decode(), "", width, height)
+    return Picture(figure, "", base64.b64encode(gzip.compress(svg, 6, mtime=0)).decode(), width, height)
+
+
+def _sentences(text: str) -> Markup:
+    def citation(keys: list[str]) -> str:
+        return escape(f"({'; '.join(map(bibliography.author_year, keys))})")
+
+    return Markup(prose.typeset(text, escape, Markup("<b>{}</b>").format, citation))
+
+
+def _row(cells: Sequence[Cell]) -> Markup:
+    """Written here, as a template takes several times as long over a large study's cells."""
+    return Markup("".join(map(_cell, cells)))
+
+
+def _cell(cell: Cell) -> str:
+    text = escape(printable(cell.text))
+    if cell.value is None:
+        return f"<td>{text}"
+    tag = {"best": "strong", "tied": "u"}.get(cell.mark)
+    return (
+        f'<td data-v="{"" if math.isnan(cell.value) else f"{cell.value:.6g}"}">'
+        + (f"<{tag}>{text}</{tag}>" if tag else str(text))
+        + (f" <small>{cell.interval}</small>" if cell.interval else "")
+    )
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters |= {"sentences": _sentences, "row": _row}
+    return environment

@@ -1,0 +1,101 @@
+"""Write a report's folder."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from foldwise.records.tables import COLUMNS
+from foldwise.report import bibliography, latex, prose
+from foldwise.report.contents import Contents, gather
+from foldwise.report.drawn import Drawn
+from foldwise.report.page import page
+from foldwise.report.results import Results, Tables
+from foldwise.report.spreadsheet import csv_bytes
+from foldwise.settings.outline import Outline
+from foldwise.store.files import read_sealed, write_atomically
+
+_PROVENANCE = "provenance.json"
+_ALWAYS = (
+    *("estimates", "comparisons", "mcnemar", "bagging_vs_boosting", "ranks", "rank_comparisons"),
+    *("confusion", "curves", "timings", "problems"),
+)
+"""Written even when empty, so that a script can count on them."""
+
+
+def publish(outline: Outline, tables: Tables, figures: Sequence[Drawn], cache: Path, folder: Path) -> None:
+    """Files whose bytes are unchanged are left alone, and those that only an earlier report wrote are removed."""
+    results = Results(outline, tables)
+    contents = gather(results)
+    names = [name for name in dict.fromkeys([*COLUMNS, *tables]) if name in _ALWAYS or len(results.table(name))]
+    files = {f"tables/{name}.csv": csv_bytes(results.table(name)) for name in names}
+    files |= {path: text.encode() for path, text in (_latex_tables(contents) | _methods(contents)).items()}
+    images = {
+        f"figures/{figure.name}.{kind}": cache / path
+        for figure in figures
+        for kind, path in figure.files.items()
+        if kind in outline.figures.formats or figure.is_timed
+    }
+    written = sorted([*files, *images])
+    svgs = {figure.name: read_sealed(cache / figure.files["svg"]) for figure in figures}
+    index = page(outline, contents, figures, svgs, written)
+
+    # The list of files goes first, so that it covers all that is there if this is cut short.
+    _remove_leftovers(folder, written)
+    _update(folder / _PROVENANCE, _provenance(outline, written))
+    for path, content in files.items():
+        _update(folder / path, content)
+    for path, source in images.items():
+        _update(folder / path, read_sealed(source))
+    _update(folder / "index.html", index.encode())
+
+
+def _latex_tables(contents: Contents) -> dict[str, str]:
+    """A file for each table that the page shows, and one for all those drawn from each CSV file."""
+    files: dict[str, str] = {}
+    gathered: dict[str, list[str]] = {}
+    for place, grid in contents.grids():
+        body = files[f"tables/{grid.name}.tex"] = latex.table(grid)
+        gathered.setdefault(grid.table, []).append(latex.titled(grid, place, body))
+    return files | {f"tables/{table}.tex": "".join(parts) for table, parts in gathered.items()}
+
+
+def _methods(contents: Contents) -> dict[str, str]:
+    text = prose.typeset(contents.methods, latex.escape, latex.escape, lambda keys: f"\\cite{{{','.join(keys)}}}")
+    return {
+        "methods.tex": f"{text}\n",
+        "methods.bib": "\n".join(map(bibliography.bibtex, prose.cited(contents.methods))),
+    }
+
+
+def _provenance(outline: Outline, files: list[str]) -> bytes:
+    record = {
+        "name": outline.name,
+        "seed": outline.seed,
+        "versions": dict(sorted(outline.versions.items())),
+        "study": outline.study,
+        "datasets": {
+            dataset.name: {
+                "sha256": dataset.digest,
+                **dataset.model_dump(mode="json", exclude={"name", "digest"}, exclude_none=True),
+            }
+            for dataset in outline.datasets
+        },
+        **outline.model_dump(mode="json", include={"schemes", "models", "figures"}),
+        "files": files,
+    }
+    return (json.dumps(record, indent=1, default=str) + "\n").encode()
+
+
+def _remove_leftovers(folder: Path, written: list[str]) -> None:
+    """Only what the last report listed as its own: a file that the user put there stays."""
+    with suppress(FileNotFoundError, ValueError, KeyError):
+        stale = set(json.loads((folder / _PROVENANCE).read_bytes())["files"]).difference(written)
+        for path in [*folder.glob("figures/*"), *folder.glob("tables/*")]:
+            if path.relative_to(folder).as_posix() in stale:
+                path.unlink()
+
+
+def _update(path: Path, content: bytes) -> None:
+    if not path.is_file() or path.read_bytes() != content:
+        write_atomically(path, content)

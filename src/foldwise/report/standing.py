@@ -1,0 +1,151 @@
+"""How the models stand on one dataset under one scheme, read from the estimates and comparisons."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from foldwise.report import rounding
+from foldwise.report.names import label
+from foldwise.report.results import Results, text_of
+from foldwise.settings.measures import MEASURES
+from foldwise.settings.outline import DatasetOutline, SchemeOutline
+
+Relation = Literal["better", "worse", "equivalent", "unclear", "untested"]
+_FROM_A: dict[str, Relation] = {"a": "better", "b": "worse", "equivalent": "equivalent", "unclear": "unclear"}
+_FROM_B: dict[str, Relation] = _FROM_A | {"a": "worse", "b": "better"}
+TIED = ("equivalent", "unclear")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+    note: str
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """One model less another."""
+
+    difference: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    p_holm: float = math.nan
+    test: str = ""
+    relation: Relation = "untested"
+
+
+@dataclass(frozen=True)
+class Standing:
+    dataset: DatasetOutline
+    scheme: SchemeOutline
+    measure: str
+    estimates: dict[str, Estimate]
+    """Best first, for the models that have a value."""
+    undefined: dict[str, str]
+    """The other models that finished, each with the reason."""
+    contrasts: dict[tuple[str, str], Contrast]
+
+    @property
+    def best(self) -> str:
+        return next(iter(self.estimates))
+
+    @property
+    def anchor(self) -> str:
+        """The model that the others are tested against: the control, or else the best."""
+        control = self.dataset.judging.control
+        return control if control is not None and control in self.estimates else self.best
+
+    @property
+    def label(self) -> str:
+        return label(self.measure)
+
+    @property
+    def superlative(self) -> str:
+        """Such as `the lowest error`."""
+        phrases = {"higher": "the highest {}", "nearer_zero": "the {} nearest zero"}
+        return phrases.get(MEASURES[self.measure].better or "", "the lowest {}").format(self.label)
+
+    @property
+    def level(self) -> str:
+        return rounding.percent(1 - self.dataset.judging.alpha)
+
+    @cached_property
+    def is_tested(self) -> bool:
+        return any(contrast.relation != "untested" for contrast in self.contrasts.values())
+
+    @cached_property
+    def places(self) -> int:
+        estimates = self.estimates.values()
+        return rounding.decimals((each.value for each in estimates), (each.high - each.low for each in estimates))
+
+    def contrast(self, model: str, other: str) -> Contrast:
+        return self.contrasts.get((model, other), Contrast())
+
+    def related(self, other: str, *relations: str) -> list[str]:
+        """The models, best first, that stand in one of these relations to another."""
+        return [
+            model for model in self.estimates if model != other and self.contrast(model, other).relation in relations
+        ]
+
+    def mark(self, model: str) -> str:
+        """`best`, `tied` for a model that no test tells from the best, or nothing."""
+        if model not in self.estimates or len(self.estimates) < 2 or MEASURES[self.measure].better is None:
+            return ""
+        if self.shares_best_value(model):
+            return "best"
+        return "tied" if self.contrast(model, self.best).relation in TIED else ""
+
+    def shares_best_value(self, model: str) -> bool:
+        return math.isclose(self.estimates[model].value, self.estimates[self.best].value, rel_tol=1e-12)
+
+    def value(self, model: str) -> str:
+        return rounding.number(self.estimates[model].value, self.places)
+
+    def interval(self, model: str) -> str:
+        return rounding.interval(self.estimates[model].low, self.estimates[model].high, self.places)
+
+
+def standings(results: Results, dataset: DatasetOutline, scheme: str) -> dict[str, Standing]:
+    """By measure, with the dataset's own first. That one is there even if no model finished."""
+    estimates: dict[str, dict[str, Estimate]] = {dataset.judging.measure: {}}
+    for measure, model, value, low, high, note in _records(
+        results, "estimates", dataset, scheme, "measure model value low high note"
+    ):
+        estimates.setdefault(measure, {})[model] = Estimate(_float(value), _float(low), _float(high), text_of(note))
+
+    contrasts: dict[str, dict[tuple[str, str], Contrast]] = {measure: {} for measure in estimates}
+    for measure, a, b, test, verdict, *numbers in _records(
+        results, "comparisons", dataset, scheme, "measure model_a model_b test verdict difference low high p_holm"
+    ):
+        difference, low, high, p = map(_float, numbers)
+        if measure in contrasts and not math.isnan(p):
+            contrasts[measure][a, b] = Contrast(difference, low, high, p, test, _FROM_A.get(verdict, "untested"))
+            contrasts[measure][b, a] = Contrast(-difference, -high, -low, p, test, _FROM_B.get(verdict, "untested"))
+
+    def standing(measure: str) -> Standing:
+        found = estimates[measure]
+        defined = [model for model in found if not math.isnan(found[model].value)]
+        defined.sort(key=lambda model: badness(measure, found[model].value))
+        undefined = {model: found[model].note for model in found if model not in defined}
+        ranked = {model: found[model] for model in defined}
+        return Standing(dataset, results.schemes[scheme], measure, ranked, undefined, contrasts[measure])
+
+    return {measure: standing(measure) for measure in estimates if measure in MEASURES}
+
+
+def badness(measure: str, value: float) -> float:
+    """What sorts the best first. Float noise breaks no tie, so that tied models keep the study's order."""
+    better = MEASURES[measure].better
+    return float(f"{-value if better == 'higher' else abs(value) if better == 'nearer_zero' else value:.12g}")
+
+
+def _records(results: Results, table: str, dataset: DatasetOutline, scheme: str, columns: str) -> zip:
+    rows = results.rows(table, dataset.name, scheme)
+    return zip(*(rows[column].tolist() for column in columns.split()), strict=True)
+
+
+def _float(value: float | None) -> float:
+    return math.nan if value is None else float(value)

@@ -1,0 +1,101 @@
+"""The few lines that end a run."""
+
+from collections.abc import Iterator, Sequence
+
+from foldwise.report.designs import scheme_phrase
+from foldwise.report.names import counted, label, listed, printable
+from foldwise.report.ranking import rankings
+from foldwise.report.results import Results, Tables
+from foldwise.report.standing import TIED, Standing, standings
+from foldwise.settings.outline import Outline
+
+_FULL_BOARDS = 2
+_TOP_MODELS = 5
+_MOST_LINES = 40
+_MOST_PROBLEMS = 8
+_NAME_LETTERS = 40
+_MESSAGE_LETTERS = 200
+_VERDICTS = {
+    "unclear": "cannot be told from {}",
+    "equivalent": "equivalent to {}",
+    "worse": "worse than {}",
+    "better": "better than {}",
+    "untested": "",
+}
+
+
+def leaderboard(outline: Outline, tables: Tables) -> str:
+    results = Results(outline, tables)
+    datasets = [dataset for dataset in results.datasets if dataset.schemes]
+    headlines = [standings(results, each, each.schemes[0])[each.judging.measure] for each in datasets[:_MOST_LINES]]
+    if len(datasets) > _FULL_BOARDS:
+        blocks = [_aligned([("dataset", "best model", "measure", "estimate", "interval", ""), *map(_line, headlines)])]
+        blocks[0] += [f"… and {len(datasets) - _MOST_LINES} more datasets"] * (len(datasets) > _MOST_LINES)
+    else:
+        blocks = [_board(results, standing) for standing in headlines]
+    blocks += [list(_ranks(results)), list(_problems(results))]
+    return "\n\n".join("\n".join(map(printable, block)) for block in blocks if block)
+
+
+def _board(results: Results, standing: Standing) -> list[str]:
+    title = f"{standing.dataset.name}: {standing.label} under {scheme_phrase(standing.scheme)}"
+    if not standing.estimates:
+        return [title, "  no result"]
+    anchor = standing.anchor
+    whom = "the control" if anchor == standing.dataset.judging.control else "the best"
+    references = (*results.models_of_type("xgboost"), *results.models_of_type("prior"), anchor)
+    rows = [
+        (
+            *(f"{place:>3}", model, standing.value(model), standing.interval(model)),
+            whom
+            if model == anchor and standing.is_tested
+            else _VERDICTS[standing.contrast(model, anchor).relation].format(whom),
+        )
+        for place, model in enumerate(standing.estimates, 1)
+        if place <= _TOP_MODELS or model in references
+    ]
+    untested = ["  This scheme gives estimates only, and no verdict."] * (len(rows) > 1 and not standing.is_tested)
+    return [title, *_aligned(rows), *untested]
+
+
+def _line(standing: Standing) -> tuple[str, ...]:
+    if not standing.estimates:
+        return standing.dataset.name, "no result", "", "", "", ""
+    best, others = standing.best, len(standing.estimates) - 1
+    verdict = "no verdict"
+    if standing.is_tested and standing.anchor == best:
+        tied = len(standing.related(best, *TIED))
+        verdict = f"cannot be told from {tied} of {others}" if tied else "better than the rest"
+    elif standing.is_tested:
+        verdict = _VERDICTS[standing.contrast(best, standing.anchor).relation].format("the control")
+    return standing.dataset.name, best, standing.label, standing.value(best), standing.interval(best), verdict
+
+
+def _ranks(results: Results) -> Iterator[str]:
+    ranked = [ranking for ranking in rankings(results) if ranking.mean_ranks]
+    for ranking in ranked:
+        if ranking.scheme == ranked[0].scheme:
+            top = [f"{model} {rank:.1f}" for model, rank in list(ranking.mean_ranks.items())[:3]]
+            over = counted(ranking.datasets, "dataset")
+            yield f"Best mean ranks in {label(ranking.measure)} over {over}: {', '.join(top)}."
+
+
+def _problems(results: Results) -> Iterator[str]:
+    failures = [
+        f"Failed: {model or 'all models'} on {listed(list(dict.fromkeys(rows['dataset'])), 4)}: {rows['message'].iloc[0]}"
+        for model, rows in results.problems("failed").groupby("model", sort=False)
+    ]
+    for lines in (failures, [f"Warning: {dataset}: {message}" for dataset, message in results.warnings()]):
+        yield from (_cut(" ".join(line.split()), _MESSAGE_LETTERS) for line in lines[:_MOST_PROBLEMS])
+        if len(lines) > _MOST_PROBLEMS:
+            yield f"… and {len(lines) - _MOST_PROBLEMS} more, which the report lists."
+
+
+def _cut(text: str, letters: int) -> str:
+    return text if len(text) <= letters else text[: letters - 1] + "…"
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    cells = [[_cut(printable(cell), _NAME_LETTERS) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
