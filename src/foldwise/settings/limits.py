@@ -3,6 +3,10 @@
 VALUES = 500_000_000
 """Rows × columns of one table."""
 COLUMNS = 200_000
+LINE_BYTES = 32_000_000
+EXPANSION = 200
+"""A compressed file's content over its size, where the content passes `UNPACKED_BYTES`."""
+UNPACKED_BYTES = 250_000_000
 CLASSES = 1_000
 CELLS = 200_000
 """Datasets × models × schemes of one study."""

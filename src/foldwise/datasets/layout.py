@@ -1,0 +1,198 @@
+"""Where the table is in a grid of cells: below any title, header and units, and above any totals."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from foldwise.datasets.cells import MISSING, MISSING_WORDS, PADDING, Cells, as_text, is_among, is_text
+from foldwise.datasets.names import counted, fold, quoted, squash, unique_names
+from foldwise.datasets.sheet import Sheet, note
+from foldwise.records.arrays import Bools
+from foldwise.settings.datasets import Finding
+
+HEAD_ROWS = 200
+"""The rows that `find_layout` needs."""
+FOOT_ROWS = 6
+JUDGED_COLUMNS = 300
+FIGURE = re.compile(r"[-+−($€£]*[.,]?\d[\d\s.,:/'’TZeE+-]*[)%€]?")
+"""A number or a date, loosely."""
+TOTAL = re.compile(r"(grand |sub)?(totals?|totale|sum|summe|gesamt|mean|average|median|sd|std|count)( .*)?:?")
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: list[str] | None
+    start: int
+    """The index of the first data row."""
+    width: int
+    findings: tuple[Finding, ...] = ()
+
+
+def find_layout(head: Sequence[Row], target: str | None) -> Layout:
+    """Judge a grid's first rows. A cell that is the name of the `target` marks the header."""
+    cleaned = ([cell.strip(PADDING) for cell in row] for row in head)
+    filled = {index: row for index, row in enumerate(cleaned) if any(row)}
+    if not filled:
+        return Layout(None, 0, 0)
+    indices, rows = list(filled), list(filled.values())
+    body = rows[len(rows) // 2 :]
+    width = max(Counter(map(len, body)).items(), key=lambda item: (item[1], item[0]))[0]
+    grid = _Grid(rows, width)
+    header, start = grid.header_and_start(target)
+    findings = []
+    if above := start if header is None else header:
+        findings.append(note(f"Skipped {counted(above, 'row')} above the table, from {_first_cell(rows[0])}."))
+    if header is not None and start < len(rows) and grid.is_units(start):
+        findings.append(note(f"Skipped the row below the header as units, such as {_first_cell(rows[start])}."))
+        start += 1
+    names = None if header is None else rows[header]
+    if names is not None and len(names) == width - 1 and any(row[-1] for row in body):
+        names = ["", *names]  # R writes no name above its row names.
+    if names is not None:
+        width = max(width, max(j for j, name in enumerate(names) if name) + 1)
+        names = [*names, *[""] * width][:width]
+    return Layout(names, indices[start] if start < len(rows) else len(head), width, tuple(findings))
+
+
+def to_sheet(file: str, format: str, layout: Layout, columns: list[Cells]) -> Sheet:
+    """Name the data rows' columns, and drop empty rows, unnamed empty columns, repeated headers and totals."""
+    header = layout.header or [""] * len(columns)
+    used = [j for j, cells in enumerate(columns) if header[j] or not _is_blank(cells).all()]
+    if used and layout.header is None:
+        used = list(range(used[0], used[-1] + 1))
+    names = unique_names(header[j] for j in used)
+    sheet = Sheet(file, format, dict(zip(names, (columns[j] for j in used), strict=True)), layout.header is not None)
+    columns.clear()
+    sheet.findings += layout.findings
+    data = ~_rows_equal_to(sheet, [""] * len(used))
+    if layout.header and len(used) > 1 and (again := _rows_equal_to(sheet, [header[j] for j in used])).any():
+        sheet.findings.append(note(f"Skipped {counted(again.sum(), 'row')} where the header is repeated."))
+        data &= ~again
+    for row in np.flatnonzero(data)[-FOOT_ROWS:]:
+        if label := _total_label(sheet, int(row)):
+            sheet.findings.append(note(f"Skipped the row {quoted(label)} below the table."))
+            data[row] = False
+    return sheet.where(data)
+
+
+class _Grid:
+    """The first rows that are not empty, and which of their columns hold figures."""
+
+    def __init__(self, rows: list[list[str]], width: int) -> None:
+        self.rows, self.width = rows, width
+        judged = [j for j in range(width) if min(j, width - 1 - j) < JUDGED_COLUMNS // 2]
+        body = [row for row in rows[len(rows) // 2 :] if len(row) == width]
+        present = {j: [row[j] for row in body if not _is_absent(row[j])] for j in judged}
+        self.used = [j for j in judged if present[j]]
+        self.figures = [j for j in self.used if 2 * sum(map(_is_figure, present[j])) > len(present[j])]
+        self.words = [j for j in self.used if j not in self.figures]
+
+    def cells(self, index: int, columns: list[int]) -> list[str]:
+        return [self.rows[index][j] for j in columns if j < len(self.rows[index]) and self.rows[index][j]]
+
+    def fullness(self, index: int) -> int:
+        return sum(map(bool, self.rows[index]))
+
+    def recurring(self, index: int, columns: list[int]) -> int:
+        """How many of the row's cells come again further down their column, as a category does."""
+        row = self.rows[index]
+        below = [other for other in self.rows[index + 1 :] if len(other) == self.width and other != row]
+        return sum(
+            any(other[j] == row[j] for other in below) for j in columns if j < min(len(row), self.width) and row[j]
+        )
+
+    def is_data(self, index: int) -> bool:
+        cells = [cell for cell in self.cells(index, self.figures) if not _is_absent(cell)]
+        return len(self.rows[index]) == self.width and bool(cells) and all(map(_is_figure, cells))
+
+    def is_header(self, index: int) -> bool:
+        row = self.rows[index]
+        if len(row) > 2 and [cell for cell in row if cell] in (_count_to(len(row)), _count_to(len(row) - 1)):
+            return True
+        cells = self.cells(index, self.figures)
+        named = sum(not _is_absent(cell) and any(map(str.isalpha, cell)) and not _is_figure(cell) for cell in cells)
+        if self.figures:
+            return 2 * named > len(cells) or (named > 0 and not self.recurring(index, self.words))
+        return 2 * self.recurring(index, self.words) < len(self.words)
+
+    def is_units(self, index: int) -> bool:
+        cells = self.cells(index, self.figures)
+        if not cells or any(map(_is_figure, self.rows[index])) or self.recurring(index, self.words):
+            return False
+        return not (self.cells(index, self.words) and all(_is_absent(cell) or cell[0] in "<>" for cell in cells))
+
+    def header_and_start(self, target: str | None) -> tuple[int | None, int]:
+        full = (
+            index
+            for index, row in enumerate(self.rows)
+            if len(row) >= self.width - 1
+            and 2 * len(self.cells(index, self.used)) > len(self.used)
+            and not (row[0].startswith("#") and len(row) != self.width)
+        )
+        top = next(full, 0)
+        candidates = range(min(top + 2, len(self.rows)))
+        if target and not (re.fullmatch(r"-?\d{1,9}", target) and abs(int(target)) <= self.width):
+            key = squash(target)
+            for index in sorted(candidates, key=self.fullness, reverse=True):
+                named = [j for j, cell in enumerate(self.rows[index]) if squash(cell) == key]
+                if named and self.fullness(index) > 1 and not self.recurring(index, named):
+                    return index, index + 1
+        if self.is_header(top):
+            below = top + 1
+            if below in candidates and self.fullness(below) > self.fullness(top) + 1 and self.is_header(below):
+                top = below  # Names of column groups stand above the names of the columns.
+            return top, top + 1
+        while top > 0 and self.is_data(top - 1):
+            top -= 1
+        return (top - 1 if top > 0 and self.fullness(top - 1) > 1 and self.is_header(top - 1) else None), top
+
+
+def _count_to(count: int) -> list[str]:
+    """The names that pandas gives to unnamed columns."""
+    return [str(j) for j in range(count)]
+
+
+def _is_figure(cell: str) -> bool:
+    return FIGURE.fullmatch(cell) is not None
+
+
+def _is_absent(cell: str) -> bool:
+    return cell in MISSING or cell.lower() in MISSING_WORDS
+
+
+def _first_cell(row: Row) -> str:
+    return quoted(next(filter(None, row)))
+
+
+def _is_blank(cells: Cells) -> Bools:
+    return is_among(as_text(cells), [""]) if is_text(cells) else pc.is_null(cells).to_numpy()
+
+
+def _rows_equal_to(sheet: Sheet, row: Row) -> Bools:
+    equal = np.ones(len(sheet), dtype=bool)
+    for cells, wanted in zip(sheet.columns.values(), row, strict=True):
+        if not equal.any():
+            break
+        equal &= is_among(as_text(cells), [wanted]) if wanted and is_text(cells) else _is_blank(cells)
+    return equal
+
+
+def _total_label(sheet: Sheet, row: int) -> str | None:
+    """The row's only word, if it is one like `Total` that stands before its figures and nowhere else in its column."""
+    label = None
+    for cells in sheet.columns.values():
+        value = cells[row].as_py()
+        cell = "" if value is None else str(value).strip(PADDING)
+        if cell and label is None:
+            if not TOTAL.fullmatch(fold(cell)) or is_among(as_text(cells), [cell]).sum() > 1:
+                return None
+            label = cell
+        elif not _is_absent(cell) and not _is_figure(cell):
+            return None
+    return label
