@@ -10,7 +10,7 @@ from foldwise.report.designs import scheme_phrase, why_no_verdict
 from foldwise.report.names import counted, label, listed, printable
 from foldwise.report.prose import name, names
 from foldwise.report.ranking import Ranking, win_rows
-from foldwise.report.results import Results, text_of
+from foldwise.report.results import Results
 from foldwise.report.standing import Contrast, Standing
 
 _OUTCOMES = {
@@ -19,6 +19,23 @@ _OUTCOMES = {
     "equivalent": "is equivalent, within the margin, to",
     "unclear": "cannot be told apart from",
     "untested": "was not tested against",
+}
+_GAINS = {
+    "better": "helped",
+    "worse": "hurt",
+    "equivalent": "made no difference beyond the margin to",
+    "unclear": "made no clear difference to",
+}
+_WINNERS = {
+    "bagging": "bagging won for",
+    "boosting": "boosting won for",
+    "equivalent": "they were equivalent for",
+    "unclear": "neither clearly won for",
+}
+_CONTESTS = {
+    "bagging vs single": "Bagging did better than the single learner on",
+    "boosting vs single": "Boosting did better than the single learner on",
+    "bagging vs boosting": "Bagging did better than boosting on",
 }
 
 
@@ -48,7 +65,8 @@ def headline(standing: Standing) -> str:
         if standing.undefined:
             return f"On {dataset}, no model's {standing.label} is defined under {under}" + _because(reason)
         return f"On {dataset}, no model finished under {under}."
-    best = standing.best
+    best, wanted = standing.best, standing.dataset.judging.measure
+    under += f", which gives no {label(wanted)} here" * (standing.measure != wanted)
     if len(standing.estimates) == 1:
         return f"On {dataset}, the {standing.label} of {name(best)} is {_estimate(standing, best)}, under {under}."
     leaders = [model for model in standing.estimates if standing.shares_best_value(model)]
@@ -98,24 +116,14 @@ def _references(results: Results, standing: Standing) -> Iterator[str]:
 
 def _ensembles(results: Results, standing: Standing) -> Iterator[str]:
     rows = results.rows("bagging_vs_boosting", standing.dataset.name, standing.scheme.name)
-    for method in ("bagging", "boosting"):
-        phrases = {"better": "helped", "worse": "hurt", "unclear": "made no clear difference to"}
-        phrases["equivalent"] = "made no difference beyond the margin to"
-        pairs = rows[["learner", f"{method}_model"]].dropna().to_numpy()
-        if clauses := _clauses(standing, [(learner, model, learner) for learner, model in pairs], phrases):
-            yield f"{method.capitalize()} {clauses}."
-    phrases = {"better": "bagging won for", "worse": "boosting won for", "unclear": "neither clearly won for"}
-    phrases["equivalent"] = "they were equivalent for"
-    triples = rows[["learner", "bagging_model", "boosting_model"]].dropna().to_numpy().tolist()
-    if clauses := _clauses(standing, triples, phrases):
-        yield f"Between the two, {clauses}."
-
-
-def _clauses(standing: Standing, triples: list, phrases: dict[str, str]) -> str:
-    """Learners grouped by how the first of their two models stands to the second."""
-    relations = [(learner, standing.contrast(a, b).relation) for learner, a, b in triples]
-    groups = {phrase: [each for each, found in relations if found == wanted] for wanted, phrase in phrases.items()}
-    return "; ".join(f"{phrase} {names(dict.fromkeys(group))}" for phrase, group in groups.items() if group)
+    for column, opening, phrases in (
+        ("bagging_verdict", "Bagging", _GAINS),
+        ("boosting_verdict", "Boosting", _GAINS),
+        ("verdict", "Between the two,", _WINNERS),
+    ):
+        learners = {phrase: rows.loc[rows[column] == verdict, "learner"] for verdict, phrase in phrases.items()}
+        if clauses := [f"{phrase} {names(group)}" for phrase, group in learners.items() if len(group)]:
+            yield f"{opening} {', and '.join(clauses)}."
 
 
 def _validation(first: Standing, fixed: Standing) -> str:
@@ -168,7 +176,7 @@ def across(results: Results, rankings: list[Ranking]) -> list[str]:
     for ranking in (each for each in ranked if each.scheme == ranked[0].scheme):
         paragraphs += _of_ranking(results, ranking)
     if ranked and (wins := win_rows(results).get(ranked[0].scheme)) is not None:
-        paragraphs.append(" ".join(_of_wins(wins)))
+        paragraphs.append(" ".join([*_of_wins(wins), "These counts go by the estimates alone, and are no test."]))
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
@@ -203,15 +211,14 @@ def _of_ranking(results: Results, ranking: Ranking) -> list[str]:
 
 
 def _of_wins(wins: pd.DataFrame) -> Iterator[str]:
-    for comparison, rows in wins.groupby("comparison", sort=False):
-        decided = rows[rows["wins"] + rows["losses"] > 0]
+    for comparison, opening in _CONTESTS.items():
         parts = [
-            f"{name(row['learner'])} {row['wins']:.0f}–{row['ties']:.0f}–{row['losses']:.0f}"
-            for row in decided.to_dict("records")
+            f"{row['wins']} of {row['wins'] + row['ties'] + row['losses']}{' datasets' * (place == 0)} "
+            f"for {name(row['learner'])}"
+            for place, row in enumerate(wins[wins["comparison"] == comparison].to_dict("records"))
         ]
-        rest = "no clear difference for " + ("the other learners" if parts else "any learner, on any dataset")
-        counts = [f"{listed(parts)} in wins, ties and losses"] if parts else []
-        yield f"{text_of(comparison).capitalize()}: {'; '.join(counts + [rest] * (len(decided) < len(rows)))}."
+        if parts:
+            yield f"{opening} {listed(parts)}."
 
 
 def of_schemes(results: Results) -> list[str]:

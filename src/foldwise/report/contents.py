@@ -10,7 +10,7 @@ from foldwise.report.grids.grid import Grid
 from foldwise.report.names import capital, counted, file_stem, listed
 from foldwise.report.ranking import rankings
 from foldwise.report.results import Results
-from foldwise.report.standing import Standing, standings
+from foldwise.report.standing import Standing, headline_of, standings
 from foldwise.settings.outline import DatasetOutline
 
 _FULL_ANSWERS = 2
@@ -100,7 +100,7 @@ def _scope(results: Results) -> str:
 
 
 def _own(by_scheme: dict[str, dict[str, Standing]]) -> list[Standing]:
-    return [next(iter(by_measure.values())) for by_measure in by_scheme.values()]
+    return list(map(headline_of, by_scheme.values()))
 
 
 def _dataset(results: Results, dataset: DatasetOutline, by_scheme: dict[str, dict[str, Standing]]) -> DatasetSection:

@@ -12,7 +12,7 @@ from foldwise.report.drawn import Drawn
 from foldwise.report.figures.rendering import fonts_for, render
 from foldwise.report.names import file_stem
 from foldwise.report.results import Results, Tables
-from foldwise.report.standing import standings
+from foldwise.report.standing import headline_of, standings
 from foldwise.report.style import looks
 from foldwise.settings.outline import DatasetOutline, Outline
 from foldwise.store.files import is_whole, write_sealed
@@ -34,7 +34,7 @@ def draw_overview(outline: Outline, tables: Tables, cache: Path) -> list[Drawn]:
 
 def _panel_charts(results: Results, dataset: DatasetOutline, scheme: str) -> Iterator[Chart]:
     by_measure = standings(results, dataset, scheme)
-    standing, by_error = by_measure[dataset.judging.measure], by_measure.get("error")
+    standing, by_error = headline_of(by_measure), by_measure.get("error")
     yield from comparison.estimates(standing)
     yield from comparison.differences(standing)
     yield from comparison.mcnemar(results, standing, list(by_error.estimates) if by_error else [])

@@ -38,7 +38,10 @@ _SYMBOLS = {
     "—": "---",
     "…": r"\dots{}",
     **dict(zip("‘’“”\xa0", ("`", "'", "``", "''", "~"), strict=True)),
-    **{letter: f"{{\\{code}}}" for letter, code in zip("ßøØæÆœŒłŁı", ["ss", "o", "O", "ae", "AE", "oe", "OE", "l", "L", "i"], strict=True)},
+    **{
+        letter: f"{{\\{code}}}"
+        for letter, code in zip("ßøØæÆœŒłŁı", ["ss", "o", "O", "ae", "AE", "oe", "OE", "l", "L", "i"], strict=True)
+    },
     **{
         letter: f"$\\{unicodedata.name(letter).split()[-1].lower().replace('lamda', 'lambda')}$"
         for letter in "αβγδεζηθικλμνξπρστυφχψω"

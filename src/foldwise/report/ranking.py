@@ -99,7 +99,6 @@ def rankings(results: Results) -> list[Ranking]:
 def win_rows(results: Results) -> dict[str, pd.DataFrame]:
     """By scheme, the wins, ties and losses of bagging and boosting, where they count several datasets."""
     table = results.table("bagging_vs_boosting_wins")
-    table = table.assign(comparison=[name.replace("_vs_", " against ") for name in table["comparison"]])
     return {
         str(scheme): rows
         for scheme, rows in table.groupby("scheme", sort=False)

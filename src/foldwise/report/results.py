@@ -61,14 +61,3 @@ class Results:
 def text_of(value: object) -> str:
     """A cell of a text column, where a missing value is empty."""
     return "" if pd.isna(value) else str(value)
-
-
-def row_names(rows: pd.DataFrame) -> list[str]:
-    """For rows of `bagging_vs_boosting`: the learner, with its ensembles where it has several rows."""
-    repeated = rows["learner"].duplicated(keep=False)
-    return [
-        f"{learner} ({', '.join(filter(None, map(text_of, pair)))})" if again else learner
-        for learner, again, *pair in zip(
-            rows["learner"], repeated, rows["bagging_model"], rows["boosting_model"], strict=True
-        )
-    ]

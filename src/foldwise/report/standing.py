@@ -109,7 +109,7 @@ class Standing:
 
 
 def standings(results: Results, dataset: DatasetOutline, scheme: str) -> dict[str, Standing]:
-    """By measure, with the dataset's own first. That one is there even if no model finished."""
+    """By measure, the headline first: the dataset's own, or error where the scheme gives no model that."""
     estimates: dict[str, dict[str, Estimate]] = {dataset.judging.measure: {}}
     for measure, model, value, low, high, note in _records(
         results, "estimates", dataset, scheme, "measure model value low high note"
@@ -133,7 +133,15 @@ def standings(results: Results, dataset: DatasetOutline, scheme: str) -> dict[st
         ranked = {model: found[model] for model in defined}
         return Standing(dataset, results.schemes[scheme], measure, ranked, undefined, contrasts[measure])
 
-    return {measure: standing(measure) for measure in estimates if measure in MEASURES}
+    found = {measure: standing(measure) for measure in estimates if measure in MEASURES}
+    if not found[dataset.judging.measure].estimates:
+        plain = [measure for measure in ("error", "rmse") if measure in found and found[measure].estimates]
+        return {measure: found[measure] for measure in (*plain, *found)}
+    return found
+
+
+def headline_of(by_measure: dict[str, Standing]) -> Standing:
+    return next(iter(by_measure.values()))
 
 
 def badness(measure: str, value: float) -> float:

@@ -6,7 +6,7 @@ from foldwise.report.designs import scheme_phrase
 from foldwise.report.names import counted, label, listed, printable
 from foldwise.report.ranking import rankings
 from foldwise.report.results import Results, Tables
-from foldwise.report.standing import TIED, Standing, standings
+from foldwise.report.standing import TIED, Standing, headline_of, standings
 from foldwise.settings.outline import Outline
 
 _FULL_BOARDS = 2
@@ -27,7 +27,7 @@ _VERDICTS = {
 def leaderboard(outline: Outline, tables: Tables) -> str:
     results = Results(outline, tables)
     datasets = [dataset for dataset in results.datasets if dataset.schemes]
-    headlines = [standings(results, each, each.schemes[0])[each.judging.measure] for each in datasets[:_MOST_LINES]]
+    headlines = [headline_of(standings(results, each, each.schemes[0])) for each in datasets[:_MOST_LINES]]
     if len(datasets) > _FULL_BOARDS:
         blocks = [_aligned([("dataset", "best model", "measure", "estimate", "interval", ""), *map(_line, headlines)])]
         blocks[0] += [f"… and {len(datasets) - _MOST_LINES} more datasets"] * (len(datasets) > _MOST_LINES)

@@ -10,7 +10,7 @@ from foldwise.report import rounding
 from foldwise.report.charts.chart import Chart, only_the
 from foldwise.report.figures import heatmaps, rows
 from foldwise.report.names import capital, label
-from foldwise.report.results import Results, row_names, text_of
+from foldwise.report.results import Results, text_of
 from foldwise.report.standing import TIED, Standing
 
 _MCNEMAR_MODELS = 50
@@ -102,7 +102,7 @@ def bagging_and_boosting(results: Results, standing: Standing) -> Iterator[Chart
     if table.empty:
         return
     measure = label(table["measure"].iloc[0])
-    frame = table[["single", "bagging", "boosting"]].astype(float).assign(learner=row_names(table), remark="")
+    frame = table[["single", "bagging", "boosting"]].astype(float).assign(learner=table["learner"])
     reference, names = table["reference"].astype(float).dropna(), results.models_of_type("xgboost")
     caption = (
         f"The {measure} of each learner alone (the upright bar), bagged and boosted. The line from the bar is what "

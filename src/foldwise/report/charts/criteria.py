@@ -13,7 +13,7 @@ from foldwise.report.standing import Standing
 
 _FEATURES = 15
 _IMPORTANCE_MODELS = 4
-_TIMES = {"fit_seconds": "Build (s)", "update_seconds": "Add a member (s)", "row_microseconds": "Classify a row (µs)"}
+_TIMES = {"fit_seconds": "Build (s)", "update_seconds": "Update (s)", "row_microseconds": "Classify a row (µs)"}
 # Table: its x and y columns, title, x label, and how to read it.
 _TRENDS = {
     "noise": (
@@ -49,7 +49,7 @@ def criteria(results: Results, standing: Standing) -> Iterator[Chart]:
     if not values.empty:
         caption = (
             "Size counts a fitted model's nodes or parameters: a smaller model is easier to read. Instability is how "
-            f"much fits on different training sets disagree about the same row. Models are in order of {standing.label}."
+            "often two fits on different training sets disagree on a test row; for regression, by how much."
         )
         yield Chart(
             "criteria", "Size and stability", caption, rows.criteria, {"values": values, "logarithmic": ["Size"]}
@@ -60,7 +60,7 @@ def timings(results: Results, standing: Standing) -> Iterator[Chart]:
     times = _by_model(_rows(results, "timings", standing), standing, _TIMES)
     if times.empty:
         return
-    caption = "The time to build each model, to add one member to an ensemble, and to classify one row."
+    caption = "The time to build each model, to update it (add a member, or refit), and to classify one row."
     yield Chart("timings", "Times", caption, rows.criteria, {"values": times, "logarithmic": list(times)})
     seconds = times.get(_TIMES["fit_seconds"], pd.Series()).dropna()
     points = [(model, seconds[model], each.value) for model, each in standing.estimates.items() if model in seconds]

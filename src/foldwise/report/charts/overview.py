@@ -54,8 +54,8 @@ def _ranks(results: Results, ranking: Ranking) -> Iterator[Chart]:
 def _wins(results: Results) -> Iterator[Chart]:
     for scheme, table in win_rows(results).items():
         caption = (
-            "For each learner, the datasets on which the first-named method won, tied and lost. "
-            "A win or a loss is a difference that the test confirms; all else is a tie."
+            "For each learner, the datasets on which the first-named method has the better estimate (wins), the same "
+            "and the worse. These count any difference, however small: each dataset's section has the tests."
         )
         frame = table[["wins", "ties", "losses"]].assign(label=table["learner"] + ": " + table["comparison"])
         title = f"Bagging against boosting over datasets: {scheme}"

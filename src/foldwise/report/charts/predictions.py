@@ -11,8 +11,8 @@ from foldwise.report import rounding
 from foldwise.report.charts.chart import Chart, only_the
 from foldwise.report.figures import curves, heatmaps, scatter
 from foldwise.report.names import label, listed
-from foldwise.report.results import Results
-from foldwise.report.standing import Standing
+from foldwise.report.results import Results, text_of
+from foldwise.report.standing import Standing, headline_of
 
 _DIAGONAL = ((0, 1), (0, 1))
 _CLASS_FACETS = 8
@@ -83,14 +83,14 @@ def overlay_note(shown: int, count: int) -> str:
 
 
 def curve(results: Results, standings: dict[str, Standing], name: str) -> Iterator[Chart]:
-    own, kind = next(iter(standings.values())), CURVES[name]
+    own, kind = headline_of(standings), CURVES[name]
     table = results.rows("curves", own.dataset.name, own.scheme.name)
     points = table[(table["curve"] == name) & table["model"].isin(results.models)].dropna(subset=["x", "y"])
     if points.empty:
         return
     order = standings.get(kind.order)
     models = in_order(points["model"], order)
-    is_by_class = len(own.dataset.summary.classes) > 2
+    is_by_class = points["class"].nunique() > 1
     shown = models[: _MODELS_BY_CLASS if is_by_class else most_lines(results)]
     values = {model: each.value for model, each in order.estimates.items()} if order else {}
     arguments: dict[str, Any] = {
@@ -101,8 +101,6 @@ def curve(results: Results, standings: dict[str, Standing], name: str) -> Iterat
     }
     caption = kind.reading + (f" The legend gives each model's {label(kind.order)}." if values else "")
     if is_by_class:
-        if name == "net_benefit":
-            return
         present = list(dict.fromkeys(points["class"]))
         classes = _most_missed(results, own, shown[0], present, _CLASS_FACETS)
         points = points[points["model"].isin(shown) & points["class"].isin(classes)]
@@ -113,7 +111,9 @@ def curve(results: Results, standings: dict[str, Standing], name: str) -> Iterat
         yield Chart(name, kind.title, caption, curves.by_class, arguments)
         return
     arguments |= {"points": points[["model", "x", "y"]], "limits": _DIAGONAL}
-    caption += f" The positive class is {points['class'].iloc[0]}.{overlay_note(len(shown), len(models))}"
+    positive = text_of(points["class"].iloc[0])
+    caption += f" The positive class is {positive}." if positive else " Each row counts by its likeliest class."
+    caption += overlay_note(len(shown), len(models))
     if name == "roc":
         caption += _add_hull(results, own, table, arguments)
     if name == "net_benefit":
@@ -128,9 +128,8 @@ def _add_hull(results: Results, standing: Standing, table: pd.DataFrame, argumen
     arguments["hull"] = (hull["x"].tolist(), hull["y"].tolist())
     caption = " The wide grey line is the convex hull: the best that any model, or a mix of two, can reach."
     points = results.rows("operating_points", standing.dataset.name, standing.scheme.name)
-    if points["expected_cost"].notna().any():
-        best = points.loc[points["expected_cost"].idxmin()]
-        arguments["operating_point"] = (float(best["false_positive_rate"]), float(best["true_positive_rate"]))
+    for point in points[["false_positive_rate", "true_positive_rate"]].to_numpy(float).tolist():
+        arguments["operating_point"] = point
         caption += " The ring is its point of least expected cost."
     return caption
 

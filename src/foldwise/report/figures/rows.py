@@ -90,8 +90,8 @@ def log_axis(axes: Axes, values: pd.Series, name: str = "x") -> None:
 
 
 def bagging_and_boosting(sheet: Sheet, rows: pd.DataFrame, title: str, reference: tuple[str, float] | None) -> None:
-    """Columns: learner, single, bagging, boosting, remark."""
-    (axes,) = _row_axes(sheet, rows["learner"].tolist(), [title], rows["remark"].tolist(), lines=1.5)
+    """Columns: learner, single, bagging, boosting."""
+    (axes,) = _row_axes(sheet, rows["learner"].tolist(), [title], lines=1.5)
     place = np.arange(len(rows))
     # Black and white, since a colour here would be taken for a model's.
     entries = [("single learner", "", point_style(Look(INK, (), "|")) | {"markersize": 11, "markeredgewidth": 1.2})]

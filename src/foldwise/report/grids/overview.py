@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from foldwise.report import rounding
@@ -58,10 +59,13 @@ def of_ranking(ranking: Ranking, standings: dict[str, Standing]) -> Iterator[Gri
         name = file_stem(table, ranking.scheme, ranking.measure)
         return Grid(table, name, f"{title}: {ranking.title}", caption.strip(), columns)
 
-    matrix = ranking.matrix("value")
-    datasets, models = [name for name in matrix.index if name in standings], list(matrix.columns)
-    rows = [[cell._replace(interval="") for cell in estimate_cells(standings[name], models)] for name in datasets]
-    columns = [("Dataset", texts(datasets)), *zip(models, zip(*rows, strict=True), strict=False)]
+    values, ranks, tied = (ranking.matrix(column) for column in ("value", "rank", "tied_with_best"))
+    marks = np.where(ranks.eq(ranks.min(axis=1), axis=0), "best", np.where(tied.eq(True), "tied", ""))
+    rows = []
+    for dataset, row, row_marks in zip(values.index, values.to_numpy(float).tolist(), marks.tolist(), strict=True):
+        cells = numbers(row, standings[dataset].places if dataset in standings else None)
+        rows.append([cell._replace(mark=mark) for cell, mark in zip(cells, row_marks, strict=True)])
+    columns = [("Dataset", texts(values.index)), *zip(values.columns, zip(*rows, strict=True), strict=True)]
     yield grid("overview", "Datasets and models", f"Models are in order of mean rank. {MARKS}", columns)
     if ranking.mean_ranks:
         columns = [
@@ -81,9 +85,7 @@ def of_ranking(ranking: Ranking, standings: dict[str, Standing]) -> Iterator[Gri
 def others(results: Results) -> Iterator[Grid]:
     for scheme, rows in win_rows(results).items():
         table = "bagging_vs_boosting_wins"
-        caption = (
-            "Datasets won, tied and lost by the first-named method. Only a confirmed difference is a win or a loss."
-        )
+        caption = "Datasets won, tied and lost by the first-named method. Any difference in the estimates counts."
         columns = plain(rows, {"learner": "Learner", "comparison": "Comparison", **_RECORD})
         yield Grid(table, file_stem(table, scheme), f"Bagging against boosting: {scheme}", caption, columns)
     for generator, rows in results.table("scheme_bias").groupby("generator", sort=False):

@@ -11,8 +11,8 @@ from foldwise.report import rounding
 from foldwise.report.designs import test_phrase
 from foldwise.report.grids.grid import MARKS, Cell, Grid, numbers, p_values, plain, texts, with_intervals
 from foldwise.report.names import capital, file_stem, label, listed
-from foldwise.report.results import Results, row_names
-from foldwise.report.standing import Standing
+from foldwise.report.results import Results
+from foldwise.report.standing import Standing, headline_of
 
 _MOST_LEVELS = 8
 _MOST_FEATURES = 30
@@ -29,8 +29,8 @@ _PLAIN = {
         | {"n00": "Neither", "n01": "Only b", "n10": "Only a", "n11": "Both", "z": "z", "p": "p", "p_holm": _HOLM},
     ),
     "operating_points": (
-        "Operating points",
-        "The point of least expected cost on each ROC curve. It is picked on the test rows, so its cost is hopeful; "
+        "Operating point",
+        "The point of least expected cost on the hull of the ROC curves. It is picked on the test rows, so its cost is hopeful; "
         "the measure named expected cost is not.",
         _MODEL
         | {"false_positive_rate": "False positive rate", "true_positive_rate": "True positive rate"}
@@ -38,7 +38,8 @@ _PLAIN = {
     ),
     "criteria": (
         "Size and stability",
-        "Size counts nodes or parameters. Instability is how much fits on different training sets disagree on a row.",
+        "Size counts nodes or parameters. Instability is how often two fits disagree on a test row; for regression, "
+        "by how much.",
         _MODEL | {"size": "Size", "members": "Members", "instability": "Instability", "note": "Note"},
     ),
     "tuning": (
@@ -111,7 +112,7 @@ def _notes(standings: list[Standing]) -> list[str]:
 
 
 def details(results: Results, by_measure: dict[str, Standing]) -> Iterator[Grid]:
-    standing = next(iter(by_measure.values()))
+    standing = headline_of(by_measure)
 
     def rows(table: str) -> pd.DataFrame:
         return results.rows(table, standing.dataset.name, standing.scheme.name)
@@ -128,7 +129,6 @@ def details(results: Results, by_measure: dict[str, Standing]) -> Iterator[Grid]
             yield from build(standing, own)
     for table, (title, caption, titles) in _PLAIN.items():
         if len(own := rows(table)):
-            own = own.assign(model=own["model"].fillna("").replace("", "(convex hull)")) if "model" in own else own
             yield _grid(standing, table, title, caption, plain(own, titles))
     for table, (level, title, meaning) in _TRENDS.items():
         if len(own := rows(table)):
@@ -136,24 +136,18 @@ def details(results: Results, by_measure: dict[str, Standing]) -> Iterator[Grid]
 
 
 def _bagging_and_boosting(standing: Standing, rows: pd.DataFrame) -> Iterator[Grid]:
-    columns = [("Learner", texts(row_names(rows))), ("Single", numbers(_floats(rows["single"]), standing.places))]
+    columns = [("Learner", texts(rows["learner"])), ("Single", numbers(_floats(rows["single"]), standing.places))]
     for method, title in (("bagging", "Bagged"), ("boosting", "Boosted")):
-        pairs = zip(rows[f"{method}_model"], rows["learner"], strict=True)
-        columns += [
-            (title, numbers(_floats(rows[method]), standing.places)),
-            (f"{capital(method)} gain", numbers(_floats(rows[f"{method}_gain"]), standing.places, "+")),
-            (f"{title} is", texts([standing.contrast(*pair).relation for pair in pairs])),
-        ]
-    pairs = zip(rows["bagging_model"], rows["boosting_model"], strict=True)
-    winners = {"better": "bagging", "worse": "boosting"}
-    relations = [standing.contrast(*pair).relation for pair in pairs]
-    columns += [
-        (_HOLM, p_values(_floats(rows["p_holm"]))),
-        ("Winner", texts([winners.get(relation, relation) for relation in relations])),
-    ]
+        if rows[method].notna().any():
+            columns += [
+                (title, numbers(_floats(rows[method]), standing.places)),
+                ("Gain", numbers(_floats(rows[f"{method}_gain"]), standing.places, "+")),
+                *plain(rows, {f"{method}_verdict": "Verdict"}),
+            ]
+    columns += plain(rows, {"p_holm": _HOLM, "verdict": "Winner"})
     caption = (
         f"The {standing.label} of each learner alone, bagged and boosted. A gain above zero is an improvement on the "
-        "single learner, and the test's verdict follows it. The last two columns test bagging against boosting."
+        "single learner, and the test's verdict follows it. The winner is that of bagging against boosting."
     )
     yield _grid(standing, "bagging_vs_boosting", "Bagging against boosting", caption, columns)
 
