@@ -46,7 +46,7 @@ LARGEST = float(np.finfo(np.float32).max)
 
 def check(params: Mapping[str, Any]) -> None:
     """Raise a `StudyError` for a name that XGBoost would ignore, or a value that it would refuse."""
-    _check_names(params)
+    check_names(params)
     if given := {name: value for name, value in params.items() if name not in ("n_estimators", *OVERRULED)}:
         import xgboost
 
@@ -60,7 +60,7 @@ def check(params: Mapping[str, Any]) -> None:
             raise StudyError(f"XGBoost refuses these params: {reason}") from None
 
 
-def _check_names(params: Mapping[str, Any]) -> None:
+def check_names(params: Mapping[str, Any]) -> None:
     for name in params:
         if name not in (*PARAMS, *OVERRULED):
             advice = f"Call it '{SPELLINGS[name]}'." if name in SPELLINGS else suggest(name, PARAMS)
@@ -76,7 +76,7 @@ class XGBoost:
     """In the spelling of XGBoost's scikit-learn interface."""
 
     def __post_init__(self) -> None:
-        _check_names(self.params)
+        check_names(self.params)
         import_module("xgboost")  # now, so that it counts as no fit's time
 
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
