@@ -25,6 +25,10 @@ def is_text(cells: Cells) -> bool:
     return pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)
 
 
+def is_number(cells: Cells) -> bool:
+    return pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+
+
 def as_text(cells: Cells) -> Cells:
     """Each cell without padding, and "" where it is empty."""
     if pa.types.is_dictionary(cells.type):

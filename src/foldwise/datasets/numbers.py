@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise.datasets.cells import Cells, as_text, is_absent, is_text, matches
+from foldwise.datasets.cells import Cells, as_text, is_absent, is_number, is_text, matches
 from foldwise.records.arrays import Floats
 
 SAMPLE = 200
@@ -20,7 +20,7 @@ def parse_numbers(cells: Cells, decimal: str = ".") -> Floats:
 
     The other decimal mark is taken where it reads more of the cells, so `decimal` settles only the likes of `1,234`.
     """
-    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+    if is_number(cells):
         return _floats(cells)
     if decimal == "." and is_text(cells) and (values := _plain(cells)) is not None:
         return values
@@ -36,8 +36,8 @@ def parse_numbers(cells: Cells, decimal: str = ".") -> Floats:
 
 def decimal_mark(columns: Sequence[Cells]) -> str | None:
     """The decimal mark that a file's first rows show, if any does."""
-    chunks = [chunk for cells in columns for chunk in as_text(cells.slice(0, SAMPLE)).chunks]
-    text = _without_signs(pa.chunked_array(chunks, pa.string()))
+    heads = [cells.slice(0, SAMPLE) for cells in columns[:SAMPLE] if is_text(cells) or is_number(cells)]
+    text = _without_signs(pa.chunked_array([chunk for head in heads for chunk in as_text(head).chunks], pa.string()))
     point, comma = matches(text, _pattern(".")), matches(text, _pattern(","))
     points, commas = (point & ~comma).sum(), (comma & ~point).sum()
     return None if points == commas else "." if points > commas else ","

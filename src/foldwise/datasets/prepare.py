@@ -1,56 +1,111 @@
-"""From a dataset's settings to its table and summary."""
+"""From a dataset's settings to its table and the summary of its audit."""
 
-from pathlib import Path
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from foldwise.datasets.generators import GENERATORS
-from foldwise.records.seeds import generator
+from foldwise.datasets.groups import Groups, with_test_rows
+from foldwise.datasets.names import natural_key
+from foldwise.datasets.outside import read_outside
+from foldwise.datasets.roles import assign_roles
+from foldwise.datasets.sheet import note
+from foldwise.datasets.sources import read_sources
+from foldwise.datasets.target import default_positive
+from foldwise.datasets.training import Rows, read_training
+from foldwise.datasets.variables import Typist, Variable
+from foldwise.records.arrays import Floats
 from foldwise.records.table import Column, Table
-from foldwise.settings.datasets import SCIKIT_LEARN, Request, Summary
+from foldwise.settings.datasets import Finding, Request, Summary
+
+MOST_FINDINGS = 40
 
 
 def prepare(request: Request) -> tuple[Table, Summary]:
-    name, held = request.type or "", request.test_rows or 0
-    if request.path:
-        frame = pd.read_csv(request.path).rename(columns={request.target: "class"})
-    elif name in GENERATORS:
-        held = 3000 if request.test_rows is None else held
-        parts = [
-            GENERATORS[name](rows, generator(request.seed, name, request.draw, part))
-            for part, rows in (("train", request.rows or 300), ("test", held))
-        ]
-        frame = pd.DataFrame(np.vstack([x for x, _ in parts])).rename(columns=lambda j: f"x{j + 1}")
-        frame["class"] = np.concatenate([y for _, y in parts]) + 1
-    elif name in SCIKIT_LEARN:
-        from sklearn import datasets
+    """Read, type and audit a dataset. A file that cannot be used, or that needs an answer, raises `StudyError`."""
+    sources = read_sources(request)
+    sheet, request = sources.training, sources.request
+    details = {
+        "format": sheet.format,
+        "rows": len(sheet) + (len(sources.test) if sources.test and request.test_rows else 0),
+        "columns": len(sheet.columns),
+        "header": sheet.has_header,
+    }
+    roles = assign_roles(sheet, sources.target, request)
+    typist = Typist(sheet, request)
+    training, groups, left_out = read_training(sheet, roles, typist)
+    parts = [training]
+    if sources.test is not None:
+        test = read_outside(sources.test, training, roles, Typist(sources.test, request, typist.decimal))
+        test.file_rows[:] += sources.first_test_row
+        groups = with_test_rows(groups, test.group, len(test.file_rows))
+        parts.append(test)
+    table = _table(parts, groups)
+    return table, _summary(table, parts, left_out, details, sources.credit)
 
-        frame = getattr(datasets, f"load_{name}")(as_frame=True).frame.rename(columns={"target": "class"})
-    else:
-        frame = pd.read_parquet(Path(__file__).parent / "tables" / f"{name}.parquet")
-        frame = frame.drop(columns=["Id", "speaker"], errors="ignore")
-    y, classes = frame.pop("class").to_numpy(), ()
-    if y.dtype.kind != "f":
-        labels, y = np.unique(y.astype(str), return_inverse=True)
-        classes = tuple(map(str, labels))
-    x, columns = np.empty(frame.shape, order="F"), []
-    for j, (column, values) in enumerate(frame.items()):
-        if pd.api.types.is_numeric_dtype(values):
-            x[:, j] = values
-            columns.append(Column(str(column)))
-        else:
-            codes, levels = pd.factorize(values, sort=True)
-            x[:, j] = np.where(codes < 0, np.nan, codes)
-            columns.append(Column(str(column), tuple(levels)))
-    counts = np.bincount(y[: len(y) - held]).tolist() if classes else []
-    return Table(x, y, tuple(columns), classes, held_out=held), Summary(
-        task="classification" if classes else "regression",
-        target="class",
-        rows=len(y) - held,
-        test_rows=held,
-        features=tuple(column.name for column in columns),
-        classes=classes,
-        class_counts=tuple(counts),
-        positive=classes[int(np.argmin(counts))] if len(classes) == 2 else None,
+
+def _joined(variables: Sequence[Variable | None]) -> Floats:
+    return np.concatenate([variable.values for variable in variables if variable])
+
+
+def _table(parts: list[Rows], groups: Groups) -> Table:
+    """Join the training and the test rows. Their features move into the table, so that they are not held twice."""
+    training, classes = parts[0], parts[-1].target.levels
+    y = _joined([part.target for part in parts])
+    columns = tuple(Column(each.name, each.levels if each.categories else None) for each in training.features)
+    x = np.empty((len(y), len(columns)), order="F")
+    for j in reversed(range(len(columns))):
+        x[:, j] = _joined([part.features.pop() for part in parts])
+    file_rows = np.concatenate([part.file_rows for part in parts])
+    return Table(
+        x,
+        y.astype(np.int64) if classes else y,
+        columns,
+        classes,
+        groups=groups.codes,
+        group_names=groups.names,
+        time=_joined([part.time for part in parts]) if training.time else None,
+        held_out=len(y) - len(training.file_rows),
+        file_rows=None if np.array_equal(file_rows, np.arange(len(y))) else file_rows,
+        aside={name: _joined([part.aside[name] for part in parts]) for name in training.aside},
     )
+
+
+def _summary(
+    table: Table, parts: list[Rows], left_out: dict[str, str], details: dict[str, Any], credit: str | None
+) -> Summary:
+    training, rows = parts[0], len(table) - table.held_out
+    y = table.y[:rows]
+    counts = np.bincount(y, minlength=len(table.classes)).tolist() if table.classes else []
+    groups, varies = None, False
+    if table.groups is not None:
+        _, firsts, index = np.unique(table.groups[:rows], return_index=True, return_inverse=True)
+        groups, varies = len(firsts), bool((y != y[firsts][index]).any())
+    return Summary(
+        task="regression" if table.is_regression else "classification",
+        target=training.target.name,
+        rows=rows,
+        test_rows=table.held_out,
+        features=tuple(column.name for column in table.columns),
+        categorical=sum(column.levels is not None for column in table.columns),
+        missing_values=int(np.isnan(table.x[:rows]).sum()),
+        classes=table.classes,
+        class_counts=tuple(counts),
+        positive=default_positive(table.classes, counts),
+        group=training.group.name if training.group else None,
+        groups=groups,
+        label_varies_in_group=varies,
+        time=training.time.name if training.time else None,
+        aside={name: len(np.unique(variable.present())) for name, variable in training.aside.items()},
+        left_out={name: left_out[name] for name in sorted(left_out, key=natural_key)},
+        findings=_shortlist([finding for part in parts for finding in part.findings]),
+        credit=credit,
+        details=details,
+    )
+
+
+def _shortlist(findings: list[Finding]) -> tuple[Finding, ...]:
+    """Warnings first, and no more than a reader will read."""
+    findings = sorted(findings, key=lambda finding: finding.level != "warning")
+    more = len(findings) - MOST_FINDINGS
+    return (*findings[:MOST_FINDINGS], note(f"{more:,} more findings are not listed.")) if more > 0 else tuple(findings)

@@ -17,7 +17,7 @@ from foldwise.datasets.cells import PADDING, Cells, is_text
 from foldwise.datasets.formats.plain import line_counts
 from foldwise.datasets.layout import HEAD_ROWS, Layout, find_layout, to_sheet
 from foldwise.datasets.names import counted, listing, quoted
-from foldwise.datasets.sheet import Sheet, check_size, warning
+from foldwise.datasets.sheet import LONG_COLUMN_ROWS, Sheet, check_size, warning
 from foldwise.errors import StudyError
 from foldwise.settings import limits
 
@@ -26,7 +26,6 @@ SNIFFED_CHARACTERS = 20_000
 HEAD_CELLS = 500_000
 BATCH_ROWS = 10_000
 LONG_NUMBER_BYTES = 12
-LONG_COLUMN_ROWS = 50_000
 
 
 @dataclass(frozen=True)

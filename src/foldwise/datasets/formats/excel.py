@@ -31,7 +31,7 @@ def read_workbook(path: Path, file: str, target: str | None, wanted: str | None,
                 and sheet.visible == SheetVisibleEnum.Visible
                 and sheet.name != other
             ]
-        grids = {name: workbook.get_sheet_by_name(name) for name in names}
+        grids = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names}
         if not grids:
             raise StudyError(f"{file} has no sheet to train on. Name one with `sheet` (--sheet).")
         layouts = {
