@@ -68,7 +68,7 @@ def categorise(cells: Cells) -> tuple[Categories, Floats]:
 
 
 def spelling_key(text: str, short_words: bool) -> str:
-    """What the spellings of one value share: `Yes` and `yes.`, `1` and `1.0`; but not `01` and `1`, or `Aa` and `aa`."""
+    """What `Yes` and `yes.` share, and `1` and `1.0`; but not `01` and `1`, or `Aa` and `aa`."""
     if NUMBER.fullmatch(text):
         return repr(float(text) + 0.0)
     word = fold(text).removesuffix(".")

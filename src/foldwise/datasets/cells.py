@@ -1,6 +1,7 @@
 """A column's cells as text, and the spellings of a missing value."""
 
 from collections.abc import Collection
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from foldwise.records.arrays import Bools, Ints
 
-Cells = pa.ChunkedArray
+Cells: TypeAlias = pa.ChunkedArray
 """One column as its file holds it: text, or the type that the format declares."""
 
 SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
@@ -61,4 +62,5 @@ def distinct(text: Cells) -> tuple[pa.Array, Ints]:
 
 
 def from_values(values: list[str] | list[float | None] | np.ndarray) -> Cells:
-    return pa.chunked_array([pa.array(values, None if len(values) else pa.string())])
+    array = pa.array(values)
+    return pa.chunked_array([array.cast(pa.string()) if pa.types.is_null(array.type) else array])

@@ -13,7 +13,8 @@ Hashes = NDArray[np.uint64]
 
 MANY_VALUES = 20
 CHANCE_SHARE = 0.05
-NEAR_SHARE = 0.1
+NEGLIGIBLE = 1e-12
+NEAR_SHARE = 0.25
 NEAR_COLUMNS = 12
 
 
@@ -45,6 +46,8 @@ def are_copies(variables: Sequence[Variable], hashes: Hashes) -> bool:
             return True
     if expected >= CHANCE_SHARE * _pairs(counts):
         return False
+    if expected < NEGLIGIBLE:
+        return True
     # Few-valued columns that go together also give equal rows, but then as many rows differ in just one column.
     probed = variables[:: -(-len(variables) // NEAR_COLUMNS)]
     near = sum(len(counts) - len(np.unique(hashes - _hashes(each.name, each.values))) for each in probed)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise.datasets.copies import first_occurrences, row_hashes
-from foldwise.datasets.identifiers import Role, is_key, role_of
+from foldwise.datasets.identifiers import Role, is_named_as_key, may_name_units, role_of
 from foldwise.datasets.names import listing, natural_key, position_name, quoted
 from foldwise.datasets.roles import Roles
 from foldwise.datasets.sheet import Sheet, note, release_memory, warning
@@ -36,7 +36,8 @@ def choose_features(sheet: Sheet, roles: Roles, typist: Typist) -> Features:
         variables.append(read(name, sheet.columns.pop(name)))
         release_memory(rows)
     distinct_rows = first_occurrences(row_hashes(variables, rows))
-    left_out, units = {}, {}
+    left_out: dict[str, str] = {}
+    units: dict[Variable, Role] = {}
     for variable in variables:
         name = variable.name
         if name in roles.keep:
@@ -48,7 +49,9 @@ def choose_features(sheet: Sheet, roles: Roles, typist: Typist) -> Features:
         ):
             if role in (Role.UNIT, Role.LIKELY_UNIT):
                 units[variable] = role
-            elif name in roles.categorical or len(names) == 1:
+            elif name in roles.categorical or (
+                len(names) == 1 and variable.is_whole() and not is_named_as_key(variable)
+            ):
                 continue
             left_out[name] = role.value
     kept = [variable for variable in variables if variable.name not in left_out]
@@ -61,7 +64,7 @@ def choose_features(sheet: Sheet, roles: Roles, typist: Typist) -> Features:
         )
     findings = [finding for variable in kept for finding in variable.findings] + _left_out_findings(left_out)
     if not (roles.group or roles.split_freely or likely_group):
-        findings += _key_findings([variable.name for variable in kept if is_key(variable)], roles)
+        findings += _key_findings([variable.name for variable in kept if may_name_units(variable)], roles)
     return Features(kept, left_out, likely_group, findings)
 
 

@@ -15,20 +15,23 @@ MOST_ROWS_PER_UNIT = 50
 CHANCE_REPEATS = 20
 UNITS = (
     "patient|pat|pt|subject|subj|participant|person|individual|respondent|user|customer|client|student|employee|"
-    "speaker|donor|animal|mouse|rat|household|family|case|sample|specimen|record|account"
+    "speaker|donor|animal|mouse|rat|household|family|case|sample|specimen|record|account|name|fullname|email"
 )
 UNIT_KEY = re.compile(
     rf"({UNITS})(id|no|nr|nbr|num|number|code|codenumber|key|name|#)|id({UNITS})|[psu]?id|mrn|[ug]uid"
 )
 UNIT = re.compile(UNITS)
-ROW_LABEL = re.compile(r"unnamed:\d+|index|idx|row(id|names?|num|number|no)?|s?no|nr|#")
+ROW_LABEL = re.compile(r"index|idx|row(id|names?|num|number|no)?|s?no|nr|#")
 KEY = re.compile(r"(.*[\s_.-](?i:id|uuid|identifier)|(?i:id)[\s_.-].*|.*[a-z](Id|ID))")
+HASH = re.compile(r"[0-9a-fA-F-]{16,}")
+QUANTITY = re.compile(r"-?\d+([.,]\d+)?( [^\W\d]\S*|[a-zµ°][a-zA-Z/]*)")
 KINDS = re.compile(r"type|kind|categ|class|region|state|country|status|level|source|code")
 
 
 class Role(Enum):
     ROW = "it numbers or names the rows"
     TEXT = "it is free text"
+    QUANTITY = "its numbers have units, which must be removed from the cells"
     UNIT = "it names what the rows belong to"
     """By its name, so the user is asked."""
     LIKELY_UNIT = "it looks like an ID that repeats"
@@ -44,13 +47,21 @@ def role_of(variable: Variable, rows: Ints, *, first: bool, unnamed: bool, has_h
     ordered = np.unique(values)
     count, name = len(ordered), squash(variable.name)
     keyed = bool(UNIT_KEY.fullmatch(name) or KEY.fullmatch(variable.name))
-    row_label = bool(ROW_LABEL.fullmatch(name)) or (unnamed and has_header and first)
+    index = name.startswith("unnamed:") or (unnamed and has_header and first)
+    row_label = index or ROW_LABEL.fullmatch(name)
     if _is_free_text(variable.levels, len(values)):
         return Role.TEXT
     if count == len(values) and (keyed or row_label or UNIT.fullmatch(name)):
         return Role.ROW
-    if row_label and variable.kind == "number" and count >= FEWEST_ROWS and np.median(np.diff(ordered)) <= 2:
+    if (
+        variable.kind == "number"
+        and count >= FEWEST_ROWS
+        and row_label
+        and (index or np.mean(np.diff(values) == 1) > 0.5)
+    ):
         return Role.ROW  # Numbering that starts again, as in joined tables.
+    if len(variable.levels) >= FEWEST_UNITS and all(map(QUANTITY.fullmatch, _some(variable.levels))):
+        return Role.QUANTITY
     if _names_units(variable, name, keyed, count, len(values)):
         return Role.UNIT
     if count < FEWEST_ROWS:
@@ -64,13 +75,25 @@ def role_of(variable: Variable, rows: Ints, *, first: bool, unnamed: bool, has_h
     return Role.LIKELY_UNIT if first and not has_header and _are_unit_numbers(values, ordered) else None
 
 
-def is_key(variable: Variable) -> bool:
-    """Whether the name ends like an ID's."""
-    return bool(KEY.fullmatch(variable.name))
+def is_named_as_key(variable: Variable) -> bool:
+    name = squash(variable.name)
+    return bool(KEY.fullmatch(variable.name) or UNIT_KEY.fullmatch(name) or ROW_LABEL.fullmatch(name))
+
+
+def may_name_units(variable: Variable) -> bool:
+    """Whether a feature has an ID's name, or as few rows for each value as an ID has."""
+    levels = len(variable.levels)
+    return bool(KEY.fullmatch(variable.name)) or (
+        levels >= FEWEST_UNITS and len(variable.values) <= FEWEST_ROWS * levels
+    )
+
+
+def _some(levels: tuple[str, ...]) -> tuple[str, ...]:
+    return levels[:: len(levels) // 200 + 1]
 
 
 def _is_free_text(levels: tuple[str, ...], rows: int) -> bool:
-    sample = levels[:: len(levels) // 200 + 1]
+    sample = _some(levels)
     words = sum(len(level.split()) for level in sample)
     return words >= 4 * len(sample) > 0 and len(levels) > max(2, min(rows / 2, 50 + rows / 10))
 
@@ -94,9 +117,9 @@ def _is_serial(values: Floats, ordered: Floats) -> bool:
 
 
 def _are_serial_codes(levels: tuple[str, ...], fewest: int = FEWEST_UNITS) -> bool:
-    """Whether the values are like `P001`, `P002`: one prefix and a number."""
-    forms = {re.sub(r"\d+$", "#", level) for level in levels[:: len(levels) // 200 + 1]}
-    return len(levels) >= fewest and len(forms) == 1 and forms != {"#"}
+    """Whether the values are like `P001`, `P002`: one prefix and a number. Or hashes."""
+    forms = {"hash" if HASH.fullmatch(level) else re.sub(r"\d+", "0", level) for level in _some(levels)}
+    return len(levels) >= fewest and len(forms) == 1 and not forms.pop().startswith("0")
 
 
 def _are_unit_numbers(values: Floats, ordered: Floats) -> bool:

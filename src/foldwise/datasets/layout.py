@@ -63,7 +63,9 @@ def find_layout(head: Sequence[Row], target: str | None) -> Layout:
 def to_sheet(file: str, format: str, layout: Layout, columns: list[Cells]) -> Sheet:
     """Name the data rows' columns, and drop empty rows, unnamed empty columns, repeated headers and totals."""
     header = layout.header or [""] * len(columns)
-    used = [j for j, cells in enumerate(columns) if header[j] or not _is_blank(cells).all()]
+    used = [
+        j for j, cells in enumerate(columns) if header[j] or not (_is_blank(cells[:1]).all() and _is_blank(cells).all())
+    ]
     if used and layout.header is None:
         used = list(range(used[0], used[-1] + 1))
     names = unique_names(header[j] for j in used)

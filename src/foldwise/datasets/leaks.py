@@ -31,8 +31,8 @@ def suspected_leaks(features: Sequence[Variable], target: Variable) -> list[Find
             found["perfectly" if left < 1e-12 else "almost perfectly"].append(feature.name)
     return [
         warning(
-            f"Suspected leak: {listing(names, 20)} alone predicts the target {how}. If that is not known at the time of "
-            "prediction, leave it out with `drop` (--drop)."
+            f"Suspected leak: {listing(names, 20)} alone predicts the target {how}. If it is not known at the time "
+            "of prediction, leave it out with `drop` (--drop)."
         )
         for how, names in found.items()
         if names
@@ -70,10 +70,10 @@ def _variance_left(feature: Variable, y: Floats, rows: Ints | slice, tries: int)
     known = ~np.isnan(x)
     if known.sum() < max(len(x) / 2, 8 + log(tries)):
         return 1.0
-    x, y = (np.searchsorted(np.sort(values[known]), values[known]) for values in (x, y))
-    if not (np.ptp(x) and np.ptp(y)):
+    cells, ranks = (np.unique(values[known], return_inverse=True)[1] for values in (x, y))
+    if not (cells.any() and ranks.any()):
         return 1.0
     if feature.kind == "category":
-        means = np.bincount(x, y) / np.maximum(np.bincount(x), 1)
-        return float(np.var(y - means[x]) / np.var(y)) if 2 * len(np.unique(x)) <= len(x) else 1.0
-    return float(1 - np.corrcoef(x, y)[0, 1] ** 2)
+        means = np.bincount(cells, ranks) / np.bincount(cells)
+        return float(np.var(ranks - means[cells]) / np.var(ranks)) if 2 * len(means) <= len(cells) else 1.0
+    return float(1 - np.corrcoef(cells, ranks)[0, 1] ** 2)

@@ -35,7 +35,7 @@ def assign_roles(sheet: Sheet, target: str, request: Request) -> Roles:
     )
     keep = select(request.keep, names, file, "keep")
     left_out = dict.fromkeys(select(request.drop, names, file, "drop") - keep - {target}, "it is under `drop`")
-    reasons = {
+    reasons: dict[str, set[str | None]] = {
         "it is the `time`": {time} - keep,
         "it is the `group`": {group} - keep,
         "it names the folds": set(folds.values()),

@@ -122,8 +122,9 @@ def _by_content(name: str, cells: Cells, typist: Typist) -> Variable:
     if target.kind == "category":
         return replace(target, findings=typist.category(name, cells).findings)
     count = len(np.unique(target.present()))
-    if count > 2 and (count > MOST_NUMERIC_CLASSES or not target.is_whole()):
-        task = f"as regression, since it has {count:,} values; `task: classification` takes each as a class"
+    if count > MOST_NUMERIC_CLASSES or not target.is_whole():
+        why = f"{count:,} values" if target.is_whole() else "fractions"
+        task = f"as regression, since it has {why}; `task: classification` takes each value as a class"
         return replace(target, findings=(note(f"Took the target {quoted(name)} {task}."),))
     if count <= 2:
         return typist.category(name, cells)
@@ -132,7 +133,7 @@ def _by_content(name: str, cells: Cells, typist: Typist) -> Variable:
 
 
 def _class_findings(target: Variable) -> list[Finding]:
-    counts = np.bincount(target.present().astype(int)) if target.levels else []
+    counts = np.bincount(target.present().astype(int)) if target.levels else np.zeros(0, dtype=int)
     findings = []
     if rare := [
         f"{quoted(label)} ({counted(n, 'row')})" for label, n in zip(target.levels, counts, strict=True) if n < FEW_ROWS

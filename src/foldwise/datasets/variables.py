@@ -20,7 +20,7 @@ from foldwise.settings.datasets import Finding, Source
 FEW_VALUES = 10
 STRAY_SHARE = 0.1
 CODE = r"\d+[A-Za-z]\w?|[A-Za-z]+\d+"
-PADDED_CODE = r"0\d+"
+NUMERIC_CODE = r"0\d+|\d{17,}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,9 @@ class Variable:
 
     def is_whole(self) -> bool:
         """Whether it holds numbers, none of which has a fraction."""
-        return self.kind == "number" and not (self.values[:100] % 1 > 0).any() and not (self.values % 1 > 0).any()
+        return self.kind == "number" and not any(
+            (np.floor(part) < part).any() for part in (self.values[:9], self.values)
+        )
 
 
 class Typist:
@@ -65,10 +67,12 @@ class Typist:
         if is_number(cells):
             return number
         if not number.strays:
-            if number.is_whole() and (code := _padded_code(cells)):
-                reason = f"Read {quoted(name)} as codes, since {quoted(code)} has a leading zero."
-                return self.category(name, cells, note(reason))
-            return number if len(number.present()) or len(pc.unique(cells)) < 3 else self.category(name, cells)
+            if np.isnan(number.values).all():
+                words = self.category(name, cells)
+                return words if len(words.levels) > 1 else number
+            if code := _written_as_code(number, cells):
+                return self.category(name, cells, note(f"Read {quoted(name)} as codes, such as {quoted(code)}."))
+            return number
         if holds_dates(cells):
             return self.date(name, cells)
         return self._numbers_or_categories(number, cells)
@@ -98,8 +102,9 @@ class Typist:
             mark = "." if self.separator == ";" and ambiguous_number(cells, ".") else ","
             if (cell := ambiguous_number(cells, mark)) and not variable.strays:
                 raise StudyError(
-                    f"{self.file}: {quoted(cell)} in the column {quoted(name)} may be a fraction or a thousand. Name the "
-                    'decimal mark with `decimal: "."` or `decimal: ","` in a study file, or save it without thousands marks.'
+                    f"{self.file}: {quoted(cell)} in the column {quoted(name)} may be a fraction or a thousand. "
+                    'Name the decimal mark with `decimal: "."` or `decimal: ","` in a study file, or save the numbers '
+                    "with no thousands marks."
                 )
         return variable
 
@@ -146,12 +151,13 @@ class Typist:
         words = as_text(self._without_missing(cells.filter(np.isnan(number.values))))
         words = words.filter(~is_absent(words))
         share = len(words) / (len(words) + len(numbers))
-        many = len(np.unique(numbers)) > FEW_VALUES
-        codes = number.is_whole() and (_padded_code(cells) or (not many and matches(words, CODE).all()))
+        count = len(np.unique(numbers))
+        many = count > FEW_VALUES
+        codes = _written_as_code(number, cells) or (number.is_whole() and not many and matches(words, CODE).all())
         measured = many or not number.is_whole()
         if not codes and (share <= STRAY_SHARE or (measured and share <= 0.5) or (many and len(number.strays) <= 5)):
             return number
-        if share > 0.5:
+        if share > 0.5 and (count < 3 or len(number.strays) > count):
             return self.category(name, cells)
         message = (
             f"Read {quoted(name)} as categories, since it has {counted(len(words), 'cell')} such as "
@@ -160,8 +166,11 @@ class Typist:
         return self.category(name, cells, warning(message))
 
 
-def _padded_code(cells: Cells) -> str | None:
-    padded = as_text(cells.filter(pc.or_(pc.starts_with(cells, "0"), pc.starts_with(cells, " 0"))))
-    padded = padded.filter(pc.greater(pc.binary_length(padded), 1))
-    found = padded.filter(matches(padded, PADDED_CODE))
-    return pc.min(found).as_py()
+def _written_as_code(number: Variable, cells: Cells) -> str | None:
+    """A whole number with a leading zero or too many digits, unless the column is a measurement of fixed width."""
+    if not number.is_whole():
+        return None
+    text = as_text(pc.unique(cells))
+    codes = text.filter(matches(text, NUMERIC_CODE))
+    widths = pc.unique(pc.utf8_length(text.filter(matches(text, r"\d+")))).to_pylist() if len(codes) else []
+    return None if len(text) > 3 * FEW_VALUES and widths in ([2], [3], [4]) else pc.min(codes).as_py()

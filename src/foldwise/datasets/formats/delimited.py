@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from foldwise.datasets.cells import PADDING, Cells, is_text
+from foldwise.datasets.cells import PADDING, Cells, is_among, is_text
 from foldwise.datasets.formats.plain import line_counts
 from foldwise.datasets.layout import HEAD_ROWS, Layout, find_layout, to_sheet
 from foldwise.datasets.names import counted, listing, quoted
@@ -183,7 +183,7 @@ def _compact(cells: pa.Array) -> pa.Array:
     if cells.nbytes > LONG_NUMBER_BYTES * len(cells) > 0 and "." in cells[0].as_py():
         with suppress(pa.ArrowInvalid):
             cells[:1].cast(pa.float64())
-            return pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64())
+            return pc.if_else(is_among(cells, ("", "?", "NA")), None, cells).cast(pa.float64())
     return cells
 
 

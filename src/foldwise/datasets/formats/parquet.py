@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from foldwise.datasets.cells import Cells
+from foldwise.datasets.cells import Cells, as_text, is_number
 from foldwise.datasets.names import listing, unique_names
 from foldwise.datasets.sheet import Sheet, check_size, warning
 
@@ -35,8 +35,10 @@ def _simplified(cells: Cells) -> Cells | None:
         return cells.cast(pa.time32("ms"), safe=False).cast(pa.int32())
     if pa.types.is_float16(kind):
         return cells.cast(pa.float64())
+    if is_number(cells) or pa.types.is_temporal(kind) or pa.types.is_boolean(kind):
+        return cells
     try:
-        cells.slice(0, 100).cast(pa.string())
+        text = as_text(cells)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         return None
-    return cells
+    return text.dictionary_encode() if pa.types.is_dictionary(kind) else text
