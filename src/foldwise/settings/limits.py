@@ -21,3 +21,5 @@ STUDY_BYTES = 5_000_000
 YAML_DEPTH = 30
 YAML_NODES = 1_000_000
 """Values in a study file, with every alias written out."""
+COMPARED_MODELS = 1_000
+"""Models in one file of predictions."""

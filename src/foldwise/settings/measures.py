@@ -1,5 +1,6 @@
 """The registry of measures."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Literal
@@ -62,3 +63,11 @@ MEASURES = {
 }
 
 RANKED = tuple(name for name, kind in MEASURES.items() if kind.better)
+RARE = 0.2
+
+
+def default_measure(class_counts: Sequence[float]) -> str:
+    """Error, but AUC where one of two classes is rare, and RMSE where there are no classes."""
+    if not len(class_counts):
+        return "rmse"
+    return "auc" if len(class_counts) == 2 and min(class_counts) < RARE * sum(class_counts) else "error"

@@ -45,7 +45,7 @@ class Entrant:
         if np.isnan(self.stored.scores).any():
             reasons["scores"] = reasons["probabilities"] = "the model gives labels only"
         if (self.stored.labels == NO_LABEL).any():
-            reasons["labels"] = "the model gives scores with no natural cut; set a threshold"
+            reasons["labels"] = "the model gives scores with no natural cut, and no labels"
         return reasons
 
     @property
