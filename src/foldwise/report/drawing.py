@@ -9,7 +9,8 @@ import pandas as pd
 from foldwise.report.charts import comparison, criteria, overview, predictions
 from foldwise.report.charts.chart import Chart
 from foldwise.report.drawn import Drawn
-from foldwise.report.figures.rendering import fonts_for, render
+from foldwise.report.figures.fonts import fonts_for
+from foldwise.report.figures.rendering import render
 from foldwise.report.names import file_stem
 from foldwise.report.results import Results, Tables
 from foldwise.report.standing import headline_of, standings

@@ -47,7 +47,7 @@ def csv_bytes(frame: pd.DataFrame, header: bool = True) -> bytes:
 def _as_text(column: pd.Series) -> tuple[pa.Array, bool]:
     """The column with an apostrophe before each formula, and whether any of it needs quotes."""
     codes, distinct = pd.factorize(column.astype("str") if column.dtype == object else column)
-    texts = pa.array(distinct.astype("str"), pa.string())
+    texts = pa.array(list(map(str, distinct)), pa.string())
     is_formula = pc.and_not(pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _PLAIN_NUMBER))
     texts = pc.if_else(is_formula, pc.binary_join_element_wise("'", texts, ""), texts)
     needs_quotes = pc.any(pc.match_substring_regex(texts, r'[",\r\n]')).as_py()

@@ -26,6 +26,8 @@ class CurveKind:
     labels: tuple[str, str]
     order: str
     """The measure that orders the models. Not the study's own, so that a change of that redraws no curve."""
+    short: str
+    """That measure's name in the legend."""
     reading: str
     diagonal: bool = False
 
@@ -35,6 +37,7 @@ CURVES = {
         "ROC curves",
         ("False positive rate", "True positive rate"),
         "auc",
+        "AUC",
         "Each line is a model's trade-off between the two rates as its threshold moves, averaged over the splits. "
         "Nearer the top left corner is better, and the diagonal is chance.",
         diagonal=True,
@@ -43,6 +46,7 @@ CURVES = {
         "Precision–recall curves",
         ("Recall", "Precision"),
         "average_precision",
+        "AP",
         "Of the rows that a model calls positive, the share that are (precision), against the share of positive rows "
         "that it finds (recall). Higher is better.",
     ),
@@ -50,6 +54,7 @@ CURVES = {
         "Reliability diagram",
         ("Predicted probability", "Observed share"),
         "brier",
+        "Brier",
         "Test rows in bins of equal size by predicted probability. Honest probabilities follow the diagonal, and a "
         "line flatter than it is overconfident.",
         diagonal=True,
@@ -58,6 +63,7 @@ CURVES = {
         "Net benefit",
         ("Threshold probability", "Net benefit"),
         "brier",
+        "Brier",
         "True positives per row, less false positives weighted by the odds of the threshold. A model is of use at the "
         "thresholds where it lies above both treating all and treating none.",
     ),
@@ -96,7 +102,7 @@ def curve(results: Results, standings: dict[str, Standing], name: str) -> Iterat
     arguments: dict[str, Any] = {
         "models": shown,
         "labels": kind.labels,
-        "remarks": [rounding.number(values.get(model, math.nan), 3) for model in shown] if values else [],
+        "remarks": [f"{kind.short} {rounding.number(values.get(m, math.nan), 3)}" for m in shown] if values else [],
         "guides": [("", _DIAGONAL)] if kind.diagonal else [],
     }
     caption = kind.reading + (f" The legend gives each model's {label(kind.order)}." if values else "")

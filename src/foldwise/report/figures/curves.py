@@ -38,8 +38,8 @@ def overlay(
     is_beside = sheet.is_wide and len(parts) == 1
     remarks = remarks or [""] * len(models)
     for part, (left, top, width) in zip(parts, sheet.facets(len(parts), columns), strict=True):
-        side = min(width - Y_AXIS - 8, 215)
-        height = side * (1 if sheet.is_wide and limits[0] == limits[1] and limits[0] else 0.78)
+        side = 0.6 * width - Y_AXIS if is_beside else min(width - Y_AXIS - 10, 260)
+        height = side * (0.9 if limits[0] and limits[0] == limits[1] else 0.72)
         axes = _axes(sheet, left, top + 2, side, height, limits, guides)
         sheet.y_label(left, top, height, labels[1])
         bottom = sheet.x_label(left + Y_AXIS + side / 2, top + 2 + height, labels[0], side + 8)

@@ -2,19 +2,18 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import matplotlib as mpl
 import seaborn as sns
-from matplotlib import font_manager
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from foldwise.report.figures.fonts import trimmed
 from foldwise.report.figures.sheet import FONT, INK, Sheet
-from foldwise.report.style import Look, check_font, is_truetype
+from foldwise.report.style import Look
 from foldwise.settings.figures import Figures
 
 DPI = 300
@@ -40,7 +39,7 @@ _THEME = {
     "pdf.fonttype": 42,
     "svg.fonttype": "none",
     "svg.hashsalt": "foldwise",
-    "image.cmap": "viridis",
+    "text.hinting": "none",
 }
 
 
@@ -49,17 +48,21 @@ def render(
     arguments: Mapping[str, Any],
     looks: Mapping[str, Look],
     style: Figures,
-    fonts: Iterable[str],
+    fonts: Sequence[str],
     formats: Iterable[str],
 ) -> dict[str, bytes]:
+    quick = trimmed(fonts[0])
     # From matplotlib's defaults, so that a user's matplotlibrc changes nothing.
-    with mpl.style.context(["default", _THEME, {"font.family": [*fonts, "sans-serif"]}]), warnings.catch_warnings():
-        mpl.rcParams["font.sans-serif"] = [Figures().font, "Helvetica", "Arial"]
+    with mpl.style.context(["default", _THEME, {"font.family": [quick, *fonts]}]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         sheet = Sheet(style, looks)
         draw(sheet, **arguments)
         figure = sheet.finish()
-        return {kind: _png(figure) if kind == "png" else _vector(figure, kind) for kind in formats}
+        files = {kind: _png(figure) if kind == "png" else _vector(figure, kind) for kind in formats}
+    if "svg" in files:  # Its text is set by the viewer, which knows the font by its own name, or may lack it.
+        real = ", ".join(map(repr, fonts))
+        files["svg"] = files["svg"].replace(f"{quick!r}, {real}".encode(), f"{real}, Arial, sans-serif".encode())
+    return files
 
 
 def _vector(figure: Figure, kind: str) -> bytes:
@@ -75,30 +78,3 @@ def _png(figure: Figure) -> bytes:
     image = Image.frombuffer("RGBA", size, pixels, "raw", "RGBA", 0, 1).convert("RGB")
     image.save(buffer, "png", dpi=(DPI, DPI), compress_type=_RUN_LENGTH)
     return buffer.getvalue()
-
-
-def fonts_for(font: str, text: str) -> tuple[list[str], bool]:
-    """The font, then installed ones for the letters that it lacks; and whether they cover the text."""
-    check_font(font)
-    fonts: list[str] = []
-    lacking = {ord(letter) for letter in text if letter.isprintable()}
-    installed = {entry.name for entry in font_manager.fontManager.ttflist if _is_plain(entry)}
-    for name in (font, Figures().font, *sorted(installed)):
-        if not lacking:
-            break
-        if lacking & _letters(name):
-            fonts.append(name)
-            lacking -= _letters(name)
-    return fonts or [font], not lacking
-
-
-def _is_plain(font: font_manager.FontEntry) -> bool:
-    """An upright text font of its own: not matplotlib's fonts for formulas and for missing letters."""
-    bundled = font.fname.startswith(mpl.get_data_path())
-    return not bundled and is_truetype(font.fname) and font.style == "normal" and font.weight in (400, "normal")
-
-
-@cache
-def _letters(font: str) -> frozenset[int]:
-    path = font_manager.findfont(font_manager.FontProperties(family=[font]), fallback_to_default=False)
-    return frozenset(font_manager.get_font(path).get_charmap())

@@ -37,8 +37,9 @@ def _row_axes(
         if place % columns == 0:
             top = sheet.bottom + (8 if place else 0)
             sheet.row_labels(left - 5, top, pitch, labels)
-        start, width = left + place % columns * room / columns, room / columns - 14
-        axes = sheet.axes(start, top, width, height, ylim=(len(names) - 0.5, -0.5), yticks=[])
+        start, width = left + place % columns * (room + 10) / columns, (room + 10) / columns - 24
+        axes = sheet.axes(start, top, width, height)
+        axes.set(ylim=(len(names) - 0.5, -0.5), yticks=[])
         axes.spines["left"].set_visible(False)
         axes.grid(axis="x")
         sheet.x_label(start + width / 2, top + height, title, width + 10 if columns > 1 else None)
@@ -84,7 +85,7 @@ def log_axis(axes: Axes, values: pd.Series, name: str = "x") -> None:
     low, high = np.log10([values.min() / 1.1, values.max() * 1.1]) if len(values) else (0, 1)
     axes.set(**{f"{name}lim": (10.0 ** np.floor(low), 10.0 ** np.ceil(high)), f"{name}scale": "log"})
     axis = getattr(axes, f"{name}axis")
-    axis.set_major_locator(LogLocator(numticks=5))
+    axis.set_major_locator(LogLocator(numticks=4))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(tick_label))
 

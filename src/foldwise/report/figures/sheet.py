@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import Formatter, MaxNLocator
 from matplotlib.transforms import Affine2D
 
 from foldwise.report.names import printable
@@ -107,17 +107,16 @@ class Sheet:
         self._points = self._downward + self.figure.dpi_scale_trans
         self._boxes: list[tuple[Axes, float, float, float, float]] = []
 
-    def axes(self, left: float, top: float, width: float, height: float, **settings: Any) -> Axes:
-        axes = self.figure.add_axes((0, 0, 1, 1), **settings)
+    def axes(self, left: float, top: float, width: float, height: float) -> Axes:
+        axes = self.figure.add_axes((0, 0, 1, 1))
         self._boxes.append((axes, left, top, width, height))
         self.reach(top + height)
         # A fixed place spares the search for one at every drawing.
         axes.xaxis.set_label_coords(0.5, 0)
         axes.yaxis.set_label_coords(0, 0.5)
         for axis, length, room in ((axes.xaxis, width, 42), (axes.yaxis, height, 26)):
-            if axis.get_scale() == "linear":
-                axis.set_major_locator(MaxNLocator(int(np.clip(length // room, 2, 7)), steps=[1, 2, 2.5, 5, 10]))
-                axis.set_major_formatter(FuncFormatter(tick_label))
+            axis.set_major_locator(MaxNLocator(int(np.clip(length // room, 3, 7)), steps=[1, 2, 2.5, 5, 10]))
+            axis.set_major_formatter(_EvenDecimals())
         return axes
 
     def text(self, x: float, y: float, text: str, ha: str = "left", **style: Any) -> None:
@@ -188,6 +187,18 @@ class Sheet:
         for axes, left, top, width, tall in self._boxes:
             axes.set_position((left / self.width, 1 - (top + tall) / height, width / self.width, tall / height))
         return self.figure
+
+
+class _EvenDecimals(Formatter):
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return tick_label(x)
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        labels = list(map(tick_label, values))
+        if any("e" in label for label in labels):
+            return labels
+        places = max((len(label.partition(".")[2]) for label in labels), default=0)
+        return [f"{round(value, places) + 0.0:.{places}f}".replace("-", "−") for value in values]
 
 
 def tick_label(value: float, _: object = None) -> str:
