@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldwise.measures.sums import sum_by
 from foldwise.records.arrays import Bools, Floats, Ints
 
 
@@ -35,7 +36,7 @@ class Ranking:
 
     def by_step(self, weights: Floats) -> tuple[Floats, Floats]:
         """The weight in each step of the class's rows, and of the others."""
-        return np.bincount(self.step, weights * self.member), np.bincount(self.step, weights * ~self.member)
+        return sum_by(self.step, weights * self.member), sum_by(self.step, weights * ~self.member)
 
     def by_split(self, per_step: Floats) -> Floats:
         return np.add.reduceat(per_step, self.first)

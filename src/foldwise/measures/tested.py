@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.measures.ranking import Ranking
+from foldwise.measures.sums import sum_by, sum_by_pair
 from foldwise.records.arrays import Floats, Ints
 
 Tally = Callable[[Floats, Ints | None, int], Floats]
@@ -20,7 +21,7 @@ Tally = Callable[[Floats, Ints | None, int], Floats]
 
 
 def tally_once(values: Floats, by: Ints | None, width: int) -> Floats:
-    return (values.sum(keepdims=True) if by is None else np.bincount(by, values, width))[None]
+    return (values.sum(keepdims=True) if by is None else sum_by(by, values, width))[None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +92,7 @@ class Tested:
     @cached_property
     def class_weights(self) -> Floats:
         """Splits × classes: the weight of the test rows."""
-        cells = (self.split[-1] + 1) * self.n_classes
-        return np.bincount(self.split * self.n_classes + self.y, self.weights, cells).reshape(-1, self.n_classes)
+        return sum_by_pair(self.split, self.y, self.weights, (self.split[-1] + 1, self.n_classes))
 
     @cached_property
     def rankings(self) -> dict[int, Ranking]:

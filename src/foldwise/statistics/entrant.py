@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from foldwise.measures.tested import Tally, Tested, tally_once
+from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Ints
 from foldwise.records.panel import Panel
 from foldwise.records.predictions import Predictions
 from foldwise.settings.measures import Needs
 from foldwise.statistics.design import Design
+from foldwise.statistics.replicates import Replicates
 
 NO_LABEL = -1
 """In `Predictions.labels`: the model gave a score with no natural cut."""
@@ -21,7 +22,7 @@ class Entrant:
     name: str
     panel: Panel
     design: Design
-    tally: Tally = tally_once
+    replicates: Replicates
 
     @property
     def stored(self) -> Predictions:
@@ -49,19 +50,16 @@ class Entrant:
         return reasons
 
     @property
-    def thresholded(self) -> bool:
-        return (
-            self.panel.judging.threshold is not None
-            and len(self.panel.classes) == 2
-            and "probabilities" not in self.lacks
-        )
+    def threshold(self) -> float | None:
+        """The dataset's, where it applies to this model."""
+        applies = len(self.panel.classes) == 2 and "probabilities" not in self.lacks
+        return self.panel.judging.threshold if applies else None
 
     @cached_property
     def labels(self) -> Ints:
-        if not self.thresholded:
+        if self.threshold is None:
             return self.stored.labels
-        above = self.stored.scores[:, self.positive] > self.panel.judging.threshold
-        return np.where(above, self.positive, 1 - self.positive)
+        return np.where(self.stored.scores[:, self.positive] > self.threshold, self.positive, 1 - self.positive)
 
     @cached_property
     def tested(self) -> Tested:
@@ -79,8 +77,8 @@ class Entrant:
             costs=None if judging.costs is None else np.array(judging.costs, float),
             priors=None if judging.priors is None else np.array(judging.priors) / sum(judging.priors),
             trained_on=trained_on if np.isfinite(trained_on).all() else None,
-            labels_are_final=self.thresholded or "probabilities" in self.lacks or not costs_matter,
-            tally=self.tally,
+            labels_are_final=self.threshold is not None or "probabilities" in self.lacks or not costs_matter,
+            tally=self.replicates,
         )
 
     @property

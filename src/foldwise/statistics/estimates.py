@@ -31,7 +31,7 @@ def estimates(entrant: Entrant, measured: Mapping[str, Measured]) -> list[Block]
         elif isnan(value := measured[name].value):
             note = MEASURES[name].undefined
         else:
-            low, high = _interval(name, measured[name], entrant)
+            low, high = interval(name, measured[name], entrant)
             note = "; ".join(_notes(name, entrant, has_interval=not isnan(low)))
         rows[name] = (value, low, high, note)
     rows |= {name: (value, nan, nan, note) for name, value, note in _scheme_estimates(entrant)}
@@ -49,7 +49,7 @@ def binomial_interval(share: float, trials: float, alpha: float) -> tuple[float,
     return float(low), float(high)
 
 
-def _interval(name: str, measured: Measured, entrant: Entrant) -> tuple[float, float]:
+def interval(name: str, measured: Measured, entrant: Entrant) -> tuple[float, float]:
     design, alpha, value = entrant.design, entrant.panel.judging.alpha, measured.value
     if not design.plan.has_intervals:
         return nan, nan
@@ -94,21 +94,21 @@ def _scheme_estimates(entrant: Entrant) -> Iterator[tuple[str, float, str]]:
     plan = entrant.design.plan
     if plan.has_intervals or "labels" in entrant.lacks:
         return
-    full, tested = entrant.full_fit, entrant.tested
+    full, tested, thresholded = entrant.full_fit, entrant.tested, entrant.threshold is not None
     if full is None:
         losses = {"oob_{}": optimism.mean_loss(tested)}
         notes = {}
     elif plan is Plan.BOOTSTRAP:
         losses = optimism.bootstrap_losses(tested, full, entrant.stored)
         notes = {"{}": "the .632+ estimate; the bootstrap gives no interval"}
-        notes |= {"bias_corrected_{}": _OWN_LABELS} if entrant.thresholded else {}
+        notes |= {"bias_corrected_{}": _OWN_LABELS} if thresholded else {}
     else:
         losses = {
             "{}": optimism.jackknife_loss(optimism.mean_loss(entrant.untouched), entrant.stored),
             "apparent_{}": optimism.mean_loss(full),
             "loo_{}": optimism.mean_loss(tested),
         }
-        notes = {"{}": "the jackknife estimate, which has no interval" + entrant.thresholded * f"; {_OWN_LABELS}"}
+        notes = {"{}": "the jackknife estimate, which has no interval" + thresholded * f"; {_OWN_LABELS}"}
     for pattern, loss in losses.items():
         note = notes.get(pattern, "")
         if entrant.panel.classes:

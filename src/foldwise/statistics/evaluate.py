@@ -46,7 +46,7 @@ def _fill(blocks: Blocks, panel: Panel) -> None:
     # One model at a time, so that only one model's rankings are held.
     for model in panel.models:
         entrant = Entrant(model.name, panel, design, replicates)
-        tested, own = entrant.tested, measure_all(entrant, replicates)
+        tested, own = entrant.tested, measure_all(entrant)
         own_rocs = dict(_rocs(entrant))
         for measure, result in own.items():
             if not isnan(result.value):

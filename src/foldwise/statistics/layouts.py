@@ -127,7 +127,9 @@ class Layout:
     def _predicts_fractions(self) -> bool:
         lines = np.arange(min(len(self.file), 1000))
         truths = self.file.numbers(self.roles["truth"], lines)
-        return np.isfinite(truths).all() and any((self.file.numbers(name, lines) % 1 > 0).any() for name in self.single)
+        if not np.isfinite(truths).all():
+            return False
+        return any((self.file.numbers(name, lines) % 1 > 0).any() for name in self.single)
 
     def _unseen_labels(self, tested: Categories) -> Iterator[str]:
         """From columns that mostly hold true classes."""

@@ -11,7 +11,7 @@ from foldwise.records.arrays import Floats
 from foldwise.settings.measures import MEASURES
 from foldwise.statistics.design import Design, Plan
 from foldwise.statistics.entrant import Entrant
-from foldwise.statistics.replicates import Replicates, Spread
+from foldwise.statistics.replicates import Spread
 
 SHARES = ("error", "sensitivity", "specificity", "ppv", "npv")
 """Of two classes, each of these is a count of rows out of a count of rows."""
@@ -28,17 +28,17 @@ class Measured:
         return float(self.spread.value)
 
 
-def measure_all(entrant: Entrant, replicates: Replicates) -> dict[str, Measured]:
+def measure_all(entrant: Entrant) -> dict[str, Measured]:
     """The measures of the task that the model's predictions support."""
+    return {name: measure(name, entrant) for name in measures_of(entrant) if MEASURES[name].needs not in entrant.lacks}
+
+
+def measure(name: str, entrant: Entrant) -> Measured:
     tested, design = entrant.tested, entrant.design
-    measured = {}
-    for name in measures_of(entrant):
-        if MEASURES[name].needs not in entrant.lacks:
-            spread = replicates.spread(compute(name, tested))
-            if name == "auc" and uses_delong(design):
-                spread = replace(spread, units=_delong_deviations(tested))
-            measured[name] = Measured(spread, _trials(name, tested) * design.rows / design.weights.sum())
-    return measured
+    spread = entrant.replicates.spread(compute(name, tested))
+    if name == "auc" and uses_delong(design):
+        spread = replace(spread, units=_delong_deviations(tested))
+    return Measured(spread, _trials(name, tested) * design.rows / design.weights.sum())
 
 
 def measures_of(entrant: Entrant) -> list[str]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldwise.measures.sums import sum_by_pair
+from foldwise.measures.tested import tally_once
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.seeds import Seed, generator
 from foldwise.statistics.design import Design, Plan
@@ -55,15 +57,12 @@ class Replicates:
         return cls(design.split, splits, bundle, bundles, draws)
 
     def __call__(self, values: Floats, by: Ints | None, width: int) -> Floats:
-        def sums(part: Ints, count: int) -> Floats:
-            return np.bincount(part if by is None else part * width + by, values, count * width).reshape(count, width)
-
-        blocks = [values.sum(keepdims=True)[None] if by is None else np.bincount(by, values, width)[None]]
+        blocks = [tally_once(values, by, width)]
         if self.splits:
-            alone = sums(self.split, self.splits)
+            alone = sum_by_pair(self.split, by, values, (self.splits, width))
             blocks += [alone, alone.sum(axis=0) - alone]
         if self.bundles:
-            alone = sums(self.bundle, self.bundles)
+            alone = sum_by_pair(self.bundle, by, values, (self.bundles, width))
             blocks.append(alone.sum(axis=0) - alone if self.draws is None else self.draws @ alone)
         return np.concatenate(blocks)
 

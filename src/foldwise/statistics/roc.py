@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldwise.measures.sums import sum_by
 from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Floats
 from foldwise.statistics.frames import Block
@@ -46,7 +47,7 @@ def mean_roc(t: Tested, k: int) -> Roc | None:
 
     def reached(at: Floats, amounts: Floats, before: bool = False) -> Floats:
         place = np.searchsorted(grid, at, "right" if before else "left")
-        return np.cumsum(np.bincount(place, amounts, len(grid) + 1))[:-1]
+        return np.cumsum(sum_by(place, amounts, len(grid) + 1))[:-1]
 
     bends, turns = np.append(start[ramp], end[ramp]), np.append(slope, -slope)
     ramps = grid * reached(bends, turns) - reached(bends, turns * bends)
