@@ -1,0 +1,52 @@
+"""Bagging, the random subspace method and the random forest."""
+
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+
+from foldwise.ensembles.committee import Committee
+from foldwise.ensembles.draws import bootstraps
+from foldwise.learners.training import trainer_for
+from foldwise.learners.tree import Features, Tree, count_features
+from foldwise.records.learner import Learner, Model
+from foldwise.records.sample import Sample
+from foldwise.records.seeds import Seed, derive, generator
+from foldwise.records.table import Table
+
+FOREST_BINS = 255
+
+
+@dataclass(frozen=True)
+class Bagging:
+    """The average of fits on bootstrap samples (Breiman 1996), or on random subsets of the features (Ho 1998)."""
+
+    learner: Learner
+    size: int = 50
+    rule: str = "mean"
+    features: Features | None = None
+    """Where given, each member sees all the rows and so many of the features."""
+
+    def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
+        trainer, random = trainer_for(self.learner, table, sample), generator(seed, "bags")
+        bags = bootstraps(sample, random) if self.features is None else repeat(sample.counts)
+        members, p = [], len(table.columns)
+        for index, counts in zip(range(self.size), bags, strict=False):
+            columns = None if self.features is None else np.sort(random.permutation(p)[: count_features(self.features, p)])
+            members.append(trainer.fit(counts, counts * sample.weights, derive(seed, "member", index), columns))
+        return Committee(members, np.ones(self.size), trainer.reader, vote=self.rule == "vote")
+
+
+def bagging(learner: Learner, size: int = 50, rule: str = "mean") -> Bagging:
+    return Bagging(learner, size, rule)
+
+
+def subspace(learner: Learner, size: int = 50, rule: str = "mean", features: Features = 0.5) -> Bagging:
+    return Bagging(learner, size, rule, features)
+
+
+def forest(
+    size: int = 100, features: Features = "sqrt", max_depth: int | None = None, min_leaf: int = 1, rule: str = "mean"
+) -> Bagging:
+    """Bagged trees that draw their features anew at each split (Breiman 2001)."""
+    return Bagging(Tree(max_depth, min_leaf, features=features, most_bins=FOREST_BINS), size, rule)

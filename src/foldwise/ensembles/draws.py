@@ -1,0 +1,24 @@
+"""Drawing a member's rows. Each function gives how many copies of each of a sample's rows were drawn."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from foldwise.records.arrays import Floats, Ints
+from foldwise.records.sample import Sample
+
+
+def bootstraps(sample: Sample, random: np.random.Generator) -> Iterator[Ints]:
+    """Endless draws, with replacement and equal chances, of as many copies as the sample holds."""
+    n, size = len(sample), sample.size
+    copies = np.repeat(np.arange(n), sample.counts)
+    while True:
+        drawn = (random.random(size) * size).astype(np.int64)
+        yield np.bincount(drawn if size == n else copies[drawn], minlength=n)
+
+
+def resample(shares: Floats, size: int, random: np.random.Generator) -> Ints:
+    """`size` draws with replacement, in proportion to `shares`."""
+    edges = shares.cumsum()
+    points = np.sort(random.random(size)) * edges[-1]
+    return np.bincount(edges[:-1].searchsorted(points, "right"), minlength=len(shares))

@@ -1,0 +1,210 @@
+"""Summing a node's rows by bin.
+
+There are three ways, which give the same sums. Large nodes of a tree that tries every column keep a *pooled* histogram
+of all columns, from which a sibling's follows by subtraction. Other nodes fill a few columns at a time, in *lanes*.
+Where a histogram would be mostly empty slots, each bin's rows are *chained* instead.
+"""
+
+import numpy as np
+
+from foldwise.kernels.compiling import step
+from foldwise.kernels.layout import Bins, Entries, Node, Work
+from foldwise.kernels.machine import (
+    RAISED,
+    Pointer,
+    add_pair,
+    at,
+    count_bits,
+    load,
+    lowest_bit,
+    quad,
+    store,
+    take_flags,
+    total,
+)
+
+FEW_WORDS = 4
+"""A column whose flags fill more words than this also flags the words in use."""
+WORD_FLAGS = 1024
+
+
+@step
+def add_row(cell: Pointer, regression: bool, slot: int, moment: float, weight: float) -> None:
+    if regression:
+        add_pair(cell, moment, weight)
+    else:
+        cell[slot] += weight
+
+
+@step
+def tally(work: Work, regression: bool, start: int, end: int, width: int, out: Pointer) -> None:
+    """The totals of some rows, by slot."""
+    if width == 2:
+        first, weight = 0.0, 0.0
+        for i in range(start, end):
+            stats = at(work.stats, 2 * work.rows[i])
+            first += stats[0] if regression else stats[1] * (1 - work.slot[int(stats[0])])
+            weight += stats[1]
+        out[0], out[1] = first, weight if regression else weight - first
+        return
+    for s in range(0, width, 4):
+        store(out, s, quad(0.0))
+    for i in range(start, end):
+        stats = at(work.stats, 2 * work.rows[i])
+        out[work.slot[int(stats[0])]] += stats[1]
+
+
+@step
+def fill_pooled(entries: Entries, work: Work, regression: bool, start: int, end: int, out: Pointer) -> None:
+    """Add the rows to every column's bins but its usual one."""
+    for i in range(start, end):
+        row = work.rows[i]
+        moment, weight = work.stats[2 * row], work.stats[2 * row + 1]
+        cell, stop = entries.starts[row], entries.starts[row + 1]
+        if regression:
+            for e in range(cell, stop):
+                add_pair(at(out, entries.cells[e]), moment, weight)
+        else:
+            own = at(out, int(moment))
+            for e in range(cell, stop):
+                own[entries.cells[e]] += weight
+
+
+@step
+def fill_usual(cells: Pointer, n_bins: int, usual: int, width: int, totals: Pointer) -> None:
+    """Give one column's usual bin what its other bins lack of the totals."""
+    if width == 2:
+        first, second = totals[0], totals[1]
+        for code in range(n_bins):
+            first -= cells[2 * code]
+            second -= cells[2 * code + 1]
+        cells[2 * usual], cells[2 * usual + 1] = first, second
+        return
+    for s in range(0, width, 4):
+        rest = load(totals, s)
+        for code in range(n_bins):
+            rest = rest - load(cells, code * width + s)
+        store(cells, usual * width + s, rest)
+
+
+@step
+def raise_flag(flags: Pointer, code: int, depth: int) -> None:
+    if depth > 0:
+        flags[WORD_FLAGS + code] = RAISED
+    if depth > 1:
+        flags[code >> 6] = RAISED
+
+
+@step
+def flag_depth(n_bins: int) -> int:
+    return 1 if n_bins <= 64 * FEW_WORDS else 2
+
+
+@step
+def _fill_lanes(bins: Bins, work: Work, node: Node, n_lanes: int, regression: bool, depth: int) -> None:
+    # Several columns share the reading of each row, and hide each other's wait for the last sum in a bin.
+    n, size, flag_size, width = bins.n_rows, work.lane_size, work.flag_size, node.width
+    a, b = at(bins.codes, n * work.batch[0]), at(bins.codes, n * work.batch[1])
+    c, d = at(bins.codes, n * work.batch[2]), at(bins.codes, n * work.batch[3])
+    for i in range(node.start, node.end):
+        row = work.rows[i]
+        moment, weight = work.stats[2 * row], work.stats[2 * row + 1]
+        cells = work.lanes if regression else at(work.lanes, work.slot[int(moment)])
+        code = a[row]
+        add_row(at(cells, code * width), regression, 0, moment, weight)
+        raise_flag(work.flags, code, depth)
+        if n_lanes > 1:
+            code = b[row]
+            add_row(at(cells, size + code * width), regression, 0, moment, weight)
+            raise_flag(at(work.flags, flag_size), code, depth)
+        if n_lanes > 2:
+            code = c[row]
+            add_row(at(cells, 2 * size + code * width), regression, 0, moment, weight)
+            raise_flag(at(work.flags, 2 * flag_size), code, depth)
+        if n_lanes > 3:
+            code = d[row]
+            add_row(at(cells, 3 * size + code * width), regression, 0, moment, weight)
+            raise_flag(at(work.flags, 3 * flag_size), code, depth)
+
+
+@step
+def fill_lanes(bins: Bins, work: Work, node: Node, n_lanes: int, regression: bool, depth: int) -> None:
+    """Fill a lane for each column of the batch, and raise `depth` levels of flags over the bins in use."""
+    # Constants let the compiler make a loop without tests for each case.
+    if regression:
+        if depth == 0:
+            _fill_lanes(bins, work, node, n_lanes, True, np.int64(0))
+        else:
+            _fill_lanes(bins, work, node, n_lanes, True, depth)
+    elif depth == 0:
+        _fill_lanes(bins, work, node, n_lanes, False, np.int64(0))
+    else:
+        _fill_lanes(bins, work, node, n_lanes, False, depth)
+
+
+@step
+def chain_rows(codes: Pointer, work: Work, node: Node, depth: int) -> None:
+    """Link the rows of each bin: `heads[code]`, then `spare[link - 1]`, give 1 + a position in `rows`, or 0."""
+    for i in range(node.start, node.end):
+        code = codes[work.rows[i]]
+        work.spare[i] = work.heads[code]
+        work.heads[code] = i + 1
+        raise_flag(work.flags, code, depth)
+
+
+@step
+def _list_word(flags: Pointer, word: int, order: Pointer, count: int) -> int:
+    bits = take_flags(at(flags, WORD_FLAGS + 64 * word))
+    end = count + count_bits(bits)
+    while True:
+        # Writing past the end costs less than guessing wrongly where it is.
+        for i in range(4):
+            order[count + i] = 64 * word + lowest_bit(bits)
+            bits &= bits - 1
+        count += 4
+        if count >= end:
+            return end
+
+
+@step
+def list_flagged(flags: Pointer, n_bins: int, depth: int, order: Pointer) -> int:
+    """List the flagged bins in ascending order, lower the flags, and return how many there were."""
+    count = 0
+    for block in range((n_bins + 4095) >> 12):
+        words = take_flags(at(flags, 64 * block)) if depth > 1 else (1 << ((n_bins + 63) >> 6)) - 1
+        while words:
+            count = _list_word(flags, 64 * block + lowest_bit(words), order, count)
+            words &= words - 1
+    return count
+
+
+@step
+def bin_weight(cell: Pointer, width: int, regression: bool) -> float:
+    if width == 2:
+        return cell[1] if regression else cell[0] + cell[1]
+    weights = load(cell, 0)
+    for s in range(4, width, 4):
+        weights = weights + load(cell, s)
+    return total(weights)
+
+
+@step
+def list_filled(cells: Pointer, n_bins: int, width: int, regression: bool, order: Pointer) -> int:
+    """List the bins that hold a row, by looking at each."""
+    count = 0
+    for code in range(n_bins):
+        order[count] = code
+        count += bin_weight(at(cells, code * width), width, regression) > 0
+    return count
+
+
+@step
+def empty(cells: Pointer, width: int, order: Pointer, count: int) -> None:
+    if width == 2:
+        for i in range(count):
+            cell = at(cells, 2 * order[i])
+            cell[0] = cell[1] = 0.0
+        return
+    for s in range(0, width, 4):
+        for i in range(count):
+            store(cells, order[i] * width + s, quad(0.0))

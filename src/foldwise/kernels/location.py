@@ -1,0 +1,37 @@
+"""Where the compiled kernels are kept. Imports no numeric library."""
+
+import os
+import sys
+from functools import cache
+from hashlib import blake2b
+from importlib.metadata import version
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+PARTS = ("growing", "others")
+"""The shares of the compile that can run side by side."""
+
+
+@cache
+def _build() -> str:
+    """A hash of all the sources, since numba's own cache misses an edit to a callee in another file."""
+    sources = Path(__file__).resolve().parent
+    digest = blake2b(repr((str(sources), sys.version, version("numba"))).encode(), digest_size=10)
+    for source in sorted(sources.glob("*.py")):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()
+
+
+def cache_folder() -> Path:
+    parent = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("foldwise", appauthor=False)
+    return Path(parent) / f"kernels-{_build()}"
+
+
+def stamp(part: str) -> Path:
+    """The file that says that a part has been compiled."""
+    return cache_folder() / f"{part}.warm"
+
+
+def is_warm() -> bool:
+    return all(stamp(part).exists() for part in PARTS)
