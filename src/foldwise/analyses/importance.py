@@ -49,7 +49,7 @@ def _losses(learner: Learner, table: Table, split: Split, seed: Seed, repeats: i
         rise = 0.0
         for _ in range(repeats):
             x[:, j] = table.x[random.choice(pool, len(rows), replace=False), j]
-            rise += loss() - intact
+            rise += float(loss() - intact)
         x[:, j] = table.x[split.test, j]
         totals[j + 1] = intact + rise / repeats
     return totals

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from foldwise.records.arrays import Floats
+from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import decide
 
 Rule = Literal["vote", "mean", "sum", "product"]
@@ -26,7 +26,7 @@ def terms(rule: Rule, posteriors: Floats, prior: Floats) -> Floats:
     return np.log(np.maximum(posteriors, FLOOR)) if rule == "product" else posteriors
 
 
-def conclude(rule: Rule, total: Floats, members: int | Floats, prior: Floats, independent: bool) -> Floats:
+def conclude(rule: Rule, total: Floats, members: int | Ints, prior: Floats, independent: bool) -> Floats:
     """The combined posterior, from the `total` of so many members' terms."""
     if rule == "product":
         logs = total + independent * (1 - members) * np.log(np.where(prior > 0, prior, 1))

@@ -8,9 +8,9 @@ import numpy as np
 
 from foldwise.records.arrays import Floats
 
+TOLERANCE = 1e-4
+"""On the gradient of the mean term. It tightens as that mean gets small, as it does for a rare class."""
 STEPS = 200
-REFRESHES = (4, 15, 40)
-"""The steps at which second derivatives are taken. An easy problem is solved before the first."""
 MEMORY = 8
 HALVINGS = 30
 SUFFICIENT_FALL = 1e-4
@@ -20,24 +20,26 @@ Inverse = Callable[[Floats], Floats]
 
 def minimise(
     evaluate: Callable[[Floats], tuple[float, Floats]],
-    curvature: Callable[[], Inverse | None],
+    curvature: Callable[[], Inverse],
+    curvature_cost: float,
     point: Floats,
     terms: float,
-    tolerance: float,
 ) -> Floats:
-    """Preconditioned L-BFGS with backtracking, for a sum of so many `terms`, until the gradient is within `tolerance`.
+    """Preconditioned L-BFGS with backtracking, for a sum of so many `terms` that are not below 0.
 
-    `evaluate` gives the value and the gradient. `curvature` may give a rough inverse of the second derivatives at
-    the point last evaluated.
+    `evaluate` gives the value and the gradient. `curvature` gives a rough inverse of the second derivatives at the
+    point last evaluated, for the price of so many evaluations. It is first called when the steps have cost as much,
+    so an easy problem never pays for it.
     """
     value, gradient = evaluate(point)
     history: deque[tuple[Floats, Floats, float]] = deque(maxlen=MEMORY)
     inverse: Inverse = partial(np.multiply, 1 / terms)
+    due = max(curvature_cost, 4)
     for step in range(STEPS):
-        if np.abs(gradient).max() <= tolerance:
+        if np.abs(gradient).max() <= TOLERANCE * terms * np.clip(5 * value / terms, 1e-3, 1):
             break
-        if step in REFRESHES and (fresh := curvature()):
-            inverse = fresh
+        if step >= due:
+            inverse, due = curvature(), 3 * due + 3
             history.clear()
         move = -_direction(gradient, history, inverse)
         for _ in range(HALVINGS):
@@ -48,7 +50,7 @@ def minimise(
         else:
             break
         change = new_gradient - gradient
-        if (bend := np.vdot(move, change)) > 0:
+        if (bend := float(np.vdot(move, change))) > 0:
             history.append((move, change, bend))
         point, value, gradient = point + move, new_value, new_gradient
     return point

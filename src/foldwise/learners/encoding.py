@@ -9,6 +9,7 @@ The members then share one encoding, learnt from `sample`, and rows that they al
 that encodes nothing comes back as it is.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -25,6 +26,9 @@ INDICATORS = 1_000
 INDICATOR_VALUES = 25_000_000
 LEVELS_PER_COLUMN = 32
 """Categorical columns share `INDICATORS` columns, or `INDICATOR_VALUES` values, but each may keep this many levels."""
+CACHED_VALUES = 1 << 16
+"""Work on so many values at a time stays in the processor's cache."""
+TINY = np.finfo(float).tiny
 FARTHEST = 1e12
 """Standard scores are clipped to this, so that their squares stay finite."""
 
@@ -35,9 +39,16 @@ def sharing(learner: Learner, table: Table, sample: Sample) -> Learner:
 
 
 def values_of(table: Table, rows: Ints, columns: Ints) -> Floats:
-    """A copy of these rows and columns, as columns × rows."""
+    """A copy of these rows and ascending columns, as columns × rows."""
     by_column = table.x.T
-    return by_column.take(rows, axis=1) if len(columns) == len(by_column) else by_column[np.ix_(columns, rows)]
+    if len(columns) and columns[-1] - columns[0] == len(columns) - 1:
+        return by_column[columns[0] : columns[-1] + 1].take(rows, axis=1)
+    return by_column[np.ix_(columns, rows)]
+
+
+def _blocks(count: int, values_each: int) -> Iterator[slice]:
+    step = max(CACHED_VALUES // max(values_each, 1), 1)
+    return (slice(start, start + step) for start in range(0, count, step))
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +94,10 @@ class Encoding:
     def __init__(self, table: Table, sample: Sample, impute: bool = True) -> None:
         self.impute = impute
         self.numeric = np.flatnonzero([column.levels is None for column in table.columns])
-        self.centre, self.factor = _standardisers(values_of(table, sample.rows, self.numeric), sample.mass)
+        self.centre, self.factor = np.empty((2, len(self.numeric)))
+        for block in _blocks(len(self.numeric), len(sample)):
+            values = values_of(table, sample.rows, self.numeric[block])
+            self.centre[block], self.factor[block] = _standardisers(values, sample.mass)
         categorical = max(len(table.columns) - len(self.numeric), 1)
         most = max(LEVELS_PER_COLUMN, min(INDICATORS, INDICATOR_VALUES // len(sample)) // categorical)
         self.levels = Levels.learn(table, sample, most, number_missing=True)
@@ -92,15 +106,16 @@ class Encoding:
 
     def __call__(self, table: Table, rows: Ints) -> Floats:
         """Rows × encoded columns, of which there is at least one. The caller must not write to it."""
-        scores = values_of(table, rows, self.numeric)
-        with np.errstate(over="ignore"):
-            scores -= self.centre[:, None]
-            scores *= self.factor[:, None]
-        np.clip(scores, -FARTHEST, FARTHEST, out=scores)
-        if self.impute:
-            scores[np.isnan(scores)] = 0
         x = np.zeros((len(rows), max(self.edges[-1], 1)))
-        x[:, : len(scores)] = scores.T
+        for block in _blocks(len(rows), min(len(self.numeric), 256)):
+            scores = values_of(table, rows[block], self.numeric).T
+            with np.errstate(over="ignore"):
+                scores -= self.centre
+                scores *= self.factor
+            if not -FARTHEST < scores.min(initial=0) <= scores.max(initial=0) < FARTHEST:
+                np.clip(scores, -FARTHEST, FARTHEST, out=scores)
+                scores[np.isnan(scores)] = 0 if self.impute else np.nan
+            x[block, : len(self.numeric)] = scores
         for first, codes in zip(self.edges, self.levels(table, rows), strict=False):
             known = np.flatnonzero(codes >= 0)
             x[known, first + codes[known]] = 1
@@ -110,19 +125,20 @@ class Encoding:
 def _standardisers(values: Floats, mass: Floats) -> tuple[Floats, Floats]:
     """Each column's mean and 1 / its deviation after imputing; 0 for a constant column. Overwrites `values`."""
     low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-    varies = high > low
     # Working within each column's range keeps 1e200 and 1e-200 from overflowing or vanishing when squared.
-    origin, span = np.nan_to_num(low), np.where(varies, high - low, 1.0)
+    origin, span = np.where(np.isnan(low), 0, low), np.where(high - low > TINY, high - low, 1.0)
     values -= origin[:, None]
-    values /= span[:, None]
+    values *= 1 / span[:, None]
     missing = np.isnan(values)
-    values[missing] = 0
-    present = ~missing @ mass if missing.any() else mass.sum()
+    if incomplete := missing.any():
+        values[missing] = 0
+    present = ~missing @ mass if incomplete else mass.sum()
     mean = np.divide(values @ mass, present, out=np.zeros(len(values)), where=present > 0)
     values -= mean[:, None]
-    values[missing] = 0
+    if incomplete:
+        values[missing] = 0
     deviation = np.sqrt(np.square(values, out=values) @ mass / mass.sum()) * span
-    usable = deviation > np.finfo(float).tiny
+    usable = deviation > TINY
     return origin + mean * span, np.divide(1, deviation, out=np.zeros(len(values)), where=usable)
 
 

@@ -35,14 +35,11 @@ class Knn(EncodedLearner):
             whole.memo["points"] = _Points(whole, shared=data.whole is not None)
         points: _Points = whole.memo["points"]
         homes = points.homes[np.searchsorted(whole.sample.rows, sample.rows)]
-        counts = np.bincount(homes, sample.counts * (sample.weights > 0), len(points.x))
-        masses = np.bincount(homes, sample.mass, len(counts))
-        if data.table.is_regression:
-            slots, totals = np.zeros(len(counts), np.int64), np.bincount(homes, sample.mass * data.y, len(counts))
-        else:
-            slots, totals = points.classes, masses
+        counts: Any = np.bincount(homes, sample.counts * (sample.weights > 0), len(points.x))
+        masses: Any = np.bincount(homes, sample.mass, len(counts))
+        totals: Any = np.bincount(homes, sample.mass * data.y, len(counts)) if data.table.is_regression else masses
         k = min(self.k, int(counts.sum()))
-        return KnnModel(data.encoding, points, k, data.table.outputs, counts, masses, slots, totals)
+        return KnnModel(data.encoding, points, k, data.table.outputs, counts, masses, totals)
 
 
 class _Points:
@@ -64,7 +61,7 @@ class _Points:
 
     def shortlist(self, queries: Floats, k: int) -> tuple[Floats, Ints]:
         if not self.shared:
-            return nearest(self.x, queries, k + 3)
+            return nearest(self.x, queries, k + 1)
         last = self.last
         if last is None or last[0] is not queries:
             last = self.last = (queries, nearest(self.x, queries, SHARED_DEPTH * (k + 1)))
@@ -83,9 +80,8 @@ class KnnModel(Model):
     # By point; a point that the sample lacks has count 0.
     counts: Floats
     masses: Floats
-    slots: Ints
-    """The output that the point adds its total to."""
     totals: Floats
+    """What the point adds to its class's output: its mass, times its value in regression."""
 
     def predict(self, table: Table, rows: Ints) -> Floats:
         queries = self.encoding(table, rows)
@@ -114,7 +110,7 @@ class KnnModel(Model):
 
         places = (self.k - np.einsum("ij,ij->i", inside, counts)) / np.maximum(np.einsum("ij,ij->i", tied, counts), 1)
         shares = inside + tied * places[:, None]
-        cells = each[:, None] * self.outputs + self.slots[points]
+        cells = each[:, None] * self.outputs + self.points.classes[points]
         totals = np.bincount(cells.ravel(), (shares * self.totals[points]).ravel(), len(each) * self.outputs)
         masses = np.einsum("ij,ij->i", shares, self.masses[points])
         return totals.reshape(-1, self.outputs) / np.where(masses > 0, masses, 1)[:, None], settled

@@ -146,7 +146,7 @@ class Classifier(ClassifierMixin, _Estimator):
         if y.dtype.kind in "iuf" and ((y % 1).any() or (not self.task and len(np.unique(y)) > MOST_NUMERIC_CLASSES)):
             otherwise = "" if (y % 1).any() else ", or task='classification' if these are classes"
             raise StudyError(
-                f"y looks continuous, but this is a classifier. Pass task='regression' to foldwise.estimator{otherwise}."
+                f"y looks continuous, but this is a classifier. Make it with task='regression'{otherwise}."
             )
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)

@@ -104,7 +104,7 @@ def candidates(
 
 def _draw(axis: Sequence[Any] | Range, random: np.random.Generator) -> Any:
     if not isinstance(axis, Range):
-        return axis[random.integers(len(axis))]
+        return axis[int(random.integers(len(axis)))]
     whole = isinstance(axis.low, int) and isinstance(axis.high, int)
     low, high = axis.low, axis.high + whole
     value = math.exp(random.uniform(math.log(low), math.log(high))) if axis.log else random.uniform(low, high)
