@@ -75,6 +75,10 @@ def make_plan(study: Study, workers: Workers, cores: int) -> Plan:
     return planner.plan()
 
 
+def library_versions(modules: list[str]) -> dict[str, str]:
+    return {name: version for module in modules for name, version in versions(module).items()}
+
+
 def _check_against_data(catalogue: Catalogue, found: Survey) -> None:
     """What applies to no dataset at all is a misspelling, not a cell to skip."""
     study = catalogue.study
@@ -151,9 +155,7 @@ class _Planner:
             models=tuple(model for name, model in self.models.items() if name in used),
             figures=study.figures,
             study=study.resolved(),
-            versions={
-                name: version for module in (*LIBRARIES, *imported) for name, version in versions(module).items()
-            },
+            versions=library_versions([*LIBRARIES, *imported]),
         )
         return Plan(study, outline, self.panels, self.cells.by_key, self.problems, self.found.checks, self.wishes)
 
