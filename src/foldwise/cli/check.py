@@ -21,7 +21,7 @@ def describe(run: Run) -> str:
             skipped[problem.dataset].append(
                 f"  skipped {' '.join([problem.scheme, problem.model]).strip()}: {problem.message}"
             )
-    lines = []
+    lines: list[str] = []
     for outline in run.plan.outline.datasets:
         lines += _audit(outline)
         lines += [f"  cells under {scheme}: {', '.join(cells[outline.name, scheme])}" for scheme in outline.schemes]

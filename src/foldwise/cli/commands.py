@@ -21,6 +21,8 @@ TABLE_OPTIONS = {
     "positive": "The positive class.",
     "task": "`classification` or `regression`.",
     "sheet": "The sheet of a workbook.",
+    "decimal": "The decimal mark, `.` or `,`, where the numbers could be read either way.",
+    "dates": "`day_first` or `month_first`, where the dates could be read either way.",
 }
 REPEATABLE_OPTIONS = {
     "drop": "A column to leave out.",

@@ -21,7 +21,8 @@ def evaluate_panel(planned: dict[str, Any], outlined: dict[str, Any]) -> None:
     """Evaluate the models that finished."""
     plan, outline = PanelPlan.model_validate(planned), Outline.model_validate(outlined)
     lacking = plan.lacking()
-    predictions, analysed = {}, defaultdict(list)
+    predictions = {}
+    analysed: dict[str, list[Any]] = defaultdict(list)
     for model, analysis, stored in plan.sources():
         blocks = dict(stored.blocks())
         if not blocks.keys().isdisjoint(lacking):

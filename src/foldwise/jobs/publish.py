@@ -23,7 +23,9 @@ LOST = "its job ended without a result: the cluster cancelled it, or it passed i
 
 def publish_study(key: str, outlined: dict[str, Any], panels: list[Any], known: list[Any]) -> None:
     outline = Outline.model_validate(outlined)
-    parts, figures, failures = [], [], []
+    parts = []
+    figures: list[Drawn] = []
+    failures: list[Problem] = []
     for plan in map(PanelPlan.model_validate, panels):
         lacking = plan.lacking()
         tables_key, drawings_key = plan.keys(outline, lacking)

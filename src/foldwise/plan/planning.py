@@ -9,8 +9,7 @@ from foldwise.plan.applicability import check_model, count_splits
 from foldwise.plan.cells import Cells
 from foldwise.plan.judging import judging, views
 from foldwise.plan.records import Cell, PanelPlan
-from foldwise.plan.survey import Dataset, Survey, survey, too_many_cells
-from foldwise.settings import limits
+from foldwise.plan.survey import Dataset, Survey, survey
 from foldwise.settings.catalogue import Catalogue, NotApplicable
 from foldwise.settings.measures import MEASURES
 from foldwise.settings.models import Kind, Recipe
@@ -60,11 +59,7 @@ class Plan:
 def make_plan(study: Study, workers: Workers, cores: int) -> Plan:
     """Validate the study against its data, and work out its cells. Fits nothing."""
     catalogue = Catalogue(study)
-    if (cells := len(study.datasets) * len(catalogue.models) * len(study.schemes)) > limits.CELLS:
-        raise too_many_cells(study, cells)
-    found = survey(study, workers, cores)
-    if (cells := len(found.datasets) * len(catalogue.models) * len(study.schemes)) > limits.CELLS:
-        raise too_many_cells(study, cells)
+    found = survey(study, len(catalogue.models), workers, cores)
     _check_against_data(catalogue, found)
     planner = _Planner(catalogue, found)
     for dataset in found.datasets:

@@ -2,7 +2,7 @@
 
 import glob
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -24,7 +24,8 @@ from foldwise.store.user_code import user_code
 from foldwise.workers.pool import CallFailed, Workers
 
 PREPARE = "foldwise.jobs.prepare:prepare_table"
-CHECK = "foldwise.jobs.checks:check_model"
+CHECK_MODEL = "foldwise.jobs.checks:check_model"
+CHECK_FONT = "foldwise.jobs.checks:check_font"
 
 
 @dataclass(frozen=True)
@@ -47,85 +48,97 @@ class Survey:
     checks: list[Path]
 
 
-def survey(study: Study, workers: Workers, cores: int) -> Survey:
+@dataclass(frozen=True)
+class _Question:
+    place: str
+    """Where in the study a fault is reported."""
+    answer: Path
+    call: tuple[Any, ...]
+
+
+def survey(study: Study, models: int, workers: Workers, cores: int) -> Survey:
     """Read every table and try every import, unless the cache has the answer. Raises on the first fault."""
-    requests = list(_requests(study))
-    repeated = Counter(name for name, _, _ in requests)
-    requests = [
-        (name if repeated[name] == 1 or name == entry else f"{entry}-{name}", entry, request)
-        for name, entry, request in requests
-    ]
-    if len({name for name, _, _ in requests}) < len(requests):
-        raise StudyError(f"{study.origin}: datasets: two datasets would get the same name. Rename one.")
-    if (cells := len(requests) * len(study.models) * len(study.schemes)) > limits.CELLS:
-        raise too_many_cells(study, cells)
+    requests = _named(study, list(_requests(study)))
+    if (cells := len(requests) * models * len(study.schemes)) > limits.CELLS:
+        raise StudyError(
+            f"{study.origin}: {cells:,} cells (datasets × models × schemes) are past the limit of {limits.CELLS:,}. "
+            "Split the study in several; studies in one folder share their cells."
+        )
+    paths = {entry.type for entry in study.models.values() if entry.type not in KINDS}
+    code = {path: user_code(path, study.folder)[0] for path in paths}
+    imports = list(_import_questions(study, code))
+    checks = [question for _, question in imports]
+    if study.figures.font != Figures().font:
+        font = study.figures.font
+        checks.append(_Question("figures.font", layout.CHECKS / key_of(font), (CHECK_FONT, font)))
 
+    tables, readings = {}, []
     digest_of = cache(file_digest)
-    pending: dict[Path, tuple[str, tuple[Any, ...]]] = {}
-    tables = []
-    for name, entry, request in requests:
-        place = f"{study.origin}: datasets.{entry}"
-        files = {str(path): _digest(path, digest_of, place) for path in _files(request)}
-        key = _table_key(request, files)
-        tables.append((name, entry, key, " ".join(files.values())))
-        if not (is_whole(layout.table(key)) and read_json(layout.summary(key))):
-            pending[layout.summary(key)] = place, (PREPARE, request.model_dump(), files, key)
+    for name, (entry, request) in requests.items():
+        place = f"datasets.{entry}"
+        digests = {str(path): _digest(path, digest_of, f"{study.origin}: {place}") for path in _files(request)}
+        key = _table_key(request, digests)
+        tables[name] = entry, key, " ".join(digests.values())
+        if not is_whole(layout.table(key)):
+            layout.summary(key).unlink(missing_ok=True)
+        readings.append(_Question(place, layout.summary(key), (PREPARE, request.model_dump(), digests, key)))
 
-    code = {
-        entry.type: user_code(entry.type, study.folder)[0] for entry in study.models.values() if entry.type not in KINDS
-    }
-    checks = {}
-    for name, entry in study.models.items():
-        if isinstance(entry.settings, WithParams) and (
-            entry.settings.params or entry.settings.tune or entry.type in code
-        ):
-            tried = {
-                key: values[0] if isinstance(values, list) else values.low
-                for key, values in entry.settings.tune.items()
-            }
-            question = entry.type, entry.settings.params | tried
-            key = key_of(question, code.get(entry.type), code_key(entry.settings.implementation))
-            checks[name] = layout.CHECKS / key
-            if read_json(checks[name]) is None:
-                pending[checks[name]] = f"{study.origin}: {entry.section}.{name}", (CHECK, *question, str(study.folder))
-    font = layout.CHECKS / key_of(study.figures.font)
-    if study.figures.font != Figures().font and read_json(font) is None:
-        pending[font] = f"{study.origin}: figures.font", ("foldwise.jobs.checks:check_font", study.figures.font)
-
-    _ask(pending, workers, cores)
+    _ask(study, [*checks, *readings], workers, cores)
     datasets = []
-    for name, entry, key, digest in tables:
+    for name, (entry, key, digest) in tables.items():
         facts = Facts.model_validate(read_json(layout.summary(key)))
         datasets.append(Dataset(name, entry, study.datasets[entry], key, digest or facts.all_rows, facts))
-    tasks = {study.models[name].type: tuple(read_json(path)) for name, path in checks.items()}
-    return Survey(datasets, tasks, code, [*checks.values(), font])
+    tasks = {type_name: tuple(read_json(question.answer)) for type_name, question in imports}
+    return Survey(datasets, tasks, code, [question.answer for question in checks])
 
 
-def too_many_cells(study: Study, cells: int) -> StudyError:
-    return StudyError(
-        f"{study.origin}: {cells:,} cells (datasets × models × schemes) are past the limit of {limits.CELLS:,}. "
-        "Split the study in several; studies in one folder share their cells."
-    )
+def _import_questions(study: Study, code: dict[str, str]) -> Iterator[tuple[str, _Question]]:
+    """For each model that is imported or has `params`: its type, and the question of which tasks it can do."""
+    for name, entry in study.models.items():
+        settings = entry.settings
+        if isinstance(settings, WithParams) and (settings.params or settings.tune or entry.type in code):
+            tried = {key: each[0] if isinstance(each, list) else each.low for key, each in settings.tune.items()}
+            params = settings.params | tried
+            answer = layout.CHECKS / key_of(entry.type, params, code.get(entry.type), code_key(settings.implementation))
+            yield (
+                entry.type,
+                _Question(f"{entry.section}.{name}", answer, (CHECK_MODEL, entry.type, params, str(study.folder))),
+            )
 
 
-def _ask(pending: dict[Path, tuple[str, tuple[Any, ...]]], workers: Workers, cores: int) -> None:
-    """Make each call, and store its answer at its path."""
-    answers = workers.call_all([call for _, call in pending.values()], cores)
-    for path, answer in zip(pending, answers, strict=True):
-        if not isinstance(answer, Exception):
-            write_json(path, answer)
-    for (place, _), answer in zip(pending.values(), answers, strict=True):
+def _ask(study: Study, questions: list[_Question], workers: Workers, cores: int) -> None:
+    """Store the answer of each question that has none."""
+    unanswered = list({each.answer: each for each in questions if read_json(each.answer) is None}.values())
+    answers = workers.call_all([question.call for question in unanswered], cores)
+    faults = []
+    for question, answer in zip(unanswered, answers, strict=True):
         if isinstance(answer, StudyError):
-            raise StudyError(f"{place}: {answer}")
-        if isinstance(answer, CallFailed):
-            raise StudyError(f"{place}: this could not be loaded: {answer}. See {layout.LOG}.")
-        if isinstance(answer, Exception):
+            faults.append(f"{question.place}: {answer}")
+        elif isinstance(answer, CallFailed):
+            faults.append(f"{question.place}: this could not be loaded: {answer}. See {layout.LOG}.")
+        elif isinstance(answer, Exception):
             raise answer
+        else:
+            write_json(question.answer, answer)
+    if faults:
+        raise StudyError(f"{study.origin}: {faults[0]}")
+
+
+def _named(study: Study, requests: list[tuple[str, str, Request]]) -> dict[str, tuple[str, Request]]:
+    """The requests by name. A file whose name is taken gets its pattern's name before it."""
+    taken = Counter(name for name, _, _ in requests)
+    named = {
+        name if taken[name] == 1 or name == entry else f"{entry}-{name}": (entry, request)
+        for name, entry, request in requests
+    }
+    if len(named) < len(requests):
+        raise StudyError(f"{study.origin}: datasets: two datasets would get the same name. Rename one.")
+    return named
 
 
 def _requests(study: Study) -> Iterator[tuple[str, str, Request]]:
     """Each table's name, the key that declares it, and what reading it needs."""
-    aside = {
+    aside: dict[str, Any] = {
         "score_columns": sorted(
             {vars(entry.settings)["column"] for entry in study.models.values() if entry.type == "column"}
         ),
@@ -143,7 +156,7 @@ def _requests(study: Study) -> Iterator[tuple[str, str, Request]]:
             if settings.test is not None and (test := _located(study, settings.test)).is_file():
                 source["test"] = str(test)
             for name, path in _paths(study, entry, settings.path).items():
-                yield name, entry, Request(**source | {"path": str(path)})
+                yield name, entry, Request(**source).model_copy(update={"path": str(path)})
 
 
 def _paths(study: Study, entry: str, written: str) -> dict[str, Path]:
@@ -172,7 +185,7 @@ def _files(request: Request) -> list[Path]:
     return [Path(name) for name in (request.path, request.test) if name and Path(name).is_absolute()]
 
 
-def _digest(path: Path, digest_of: Any, place: str) -> str:
+def _digest(path: Path, digest_of: Callable[[Path], str], place: str) -> str:
     if not path.is_file():
         found = "is not a file" if path.exists() else "does not exist"
         raise StudyError(f"{place}: {path} {found}. Paths in a study file are relative to that file.")

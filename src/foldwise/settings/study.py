@@ -69,7 +69,7 @@ class Study:
 
     def resolved(self) -> dict[str, Any]:
         """The study with its defaults filled in, and with only the base name of an absolute path."""
-        document = self.top.model_dump(exclude_none=True) | {"name": self.name}
+        document: dict[str, Any] = self.top.model_dump(exclude_none=True) | {"name": self.name}
         document["datasets"] = {name: _dump(settings) for name, settings in self.datasets.items()}
         for settings in document["datasets"].values():
             settings |= {key: Path(settings[key]).name for key in ("path", "test") if settings.get(key, " ")[0] == "/"}

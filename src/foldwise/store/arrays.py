@@ -64,5 +64,7 @@ def read_table(path: Path) -> Table:
         group_names=tuple(group_names),
         held_out=held_out,
         aside={name: arrays[f"aside/{name}"] for name in aside},
-        **{name: arrays.get(name) for name in _OPTIONAL},
+        groups=arrays.get("groups"),
+        time=arrays.get("time"),
+        file_rows=arrays.get("file_rows"),
     )
