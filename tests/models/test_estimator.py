@@ -1,0 +1,159 @@
+import pickle
+import sys
+from contextlib import suppress
+from unittest import SkipTest
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import estimator_checks_generator
+
+import foldwise
+from foldwise import StudyError
+from foldwise.settings.models import KINDS, recipe
+from tests.made_tables import blobs, predicted, table_of
+
+X, Y = blobs()
+WEIGHTS = "check_sample_weight_equivalence"
+EXCEPTIONS = [
+    ("check_classifiers_train", ["prior", "stump"], "too simple for the accuracy that it asks"),
+    ("check_regressors_train", ["prior", "stump"], "too simple for the R² that it asks"),
+    (WEIGHTS, ["bagging", "forest", "arcing", "adaboost", "experts", "stacking"], "repeated rows are drawn otherwise"),
+    (WEIGHTS, ["gradient_boosting"], "rounding picks among splits that fit the training rows equally well"),
+]
+
+
+def every_model():
+    for name, kind in KINDS.items():
+        for task in kind.tasks if name != "column" else ():
+            linear = "logistic" if task == "classification" else "linear"
+            small = {"size": 3, "rate": 0.7, "params": {"n_estimators": 5}, "folds": 2}
+            settings = {key: value for key, value in small.items() if key in kind.model_fields}
+            settings |= {"over": [linear, "knn"]} if kind.role == "combines" else {}
+            yield pytest.param(f"{name}-tree" if kind.role == "wraps" else name, task, settings, id=f"{name}-{task}")
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("name", "task", "settings"), list(every_model()))
+def test_scikit_learns_estimator_checks_pass(name, task, settings):
+    excused = tuple(check for check, kinds, _ in EXCEPTIONS if name.partition("-")[0] in kinds)
+    for model, check in estimator_checks_generator(foldwise.estimator(name, task=task, **settings)):
+        if not check.func.__name__.startswith(excused):
+            with suppress(SkipTest):
+                check(model)
+
+
+def test_it_predicts_what_the_study_does():
+    found = foldwise.estimator("bagging-lda", size=5, random_state=3).fit(X[:75], Y[:75]).predict_proba(X[75:])
+    np.testing.assert_array_equal(found, predicted(recipe("bagging", recipe("lda"), size=5), table_of(X, Y), seed=3))
+
+
+def test_a_keyword_goes_to_the_outermost_model_that_has_it_unless_it_names_one():
+    outer = foldwise.estimator("bagging-adaboost-knn", size=2, adaboost__size=3, k=4).fit(X, Y).recipe_
+    (middle,) = outer.members
+    assert (outer.settings["size"], middle.settings["size"], middle.members[0].settings["k"]) == (2, 3, 4)
+    stack = foldwise.estimator("stacking", over=["knn", "xgboost"], knn__k=2, xgboost__n_estimators=1).fit(X, Y)
+    assert [each.settings for each in stack.recipe_.members] == [{"k": 2}, {"params": {"n_estimators": 1}}]
+
+
+def test_grid_search_pipelines_clones_and_pickles_work():
+    pipeline = make_pipeline(StandardScaler(), foldwise.estimator("bagging-knn", size=3))
+    search = GridSearchCV(pipeline, {"classifier__knn__k": np.array([140, 5])}, cv=3).fit(X, Y)
+    assert search.best_params_ == {"classifier__knn__k": 5}
+    best = search.best_estimator_
+    for twin in (clone(best).fit(X, Y), pickle.loads(pickle.dumps(best))):
+        np.testing.assert_array_equal(twin.predict_proba(X), best.predict_proba(X))
+
+
+def test_a_frame_may_hold_text_categories_dates_and_gaps():
+    frame = pd.DataFrame(
+        {
+            "colour": np.array(["red", "green", None])[Y],
+            "code": pd.Categorical(Y + 1),
+            "count": pd.array([None, *range(149)], "Int64"),
+            "flag": [None, *(Y[1:] == 0).tolist()],
+            "day": pd.date_range("2020-01-01", periods=150),
+        }
+    )
+    labels = np.array(["a", "b", "c"])[Y]
+    model = foldwise.estimator("logistic").fit(frame, labels)
+    assert (model.predict(frame) == labels).all()
+    np.testing.assert_allclose(model.predict_proba(frame.astype({"code": float})), model.predict_proba(frame))
+    unseen, missing = (model.predict_proba(frame.assign(colour=value)) for value in ("blue", None))
+    np.testing.assert_array_equal(unseen, missing)
+
+
+def test_numbers_with_stray_text_are_never_silently_categories():
+    for stray in ([*X[1:, 0], "?"], [*map(str, X[1:, 0]), "?"]):
+        with pytest.raises(ValueError, match="'age' mixes numbers with text"):
+            foldwise.estimator("lda").fit(pd.DataFrame({"age": stray}), Y)
+
+
+def test_the_task_follows_from_the_model_or_is_asked_for():
+    assert is_regressor(foldwise.estimator("bagging-linear"))
+    assert is_regressor(foldwise.estimator("sklearn.svm.SVR", C=2))
+    assert is_classifier(foldwise.estimator("stacking"))
+    for y in (X[:, 0], np.arange(150)):
+        with pytest.raises(StudyError, match="task='regression'"):
+            foldwise.estimator("knn").fit(X, y)
+
+
+def test_groups_reach_tuning_and_fusion():
+    groups = np.arange(300) // 3
+    x, y = (part[groups] for part in blobs(100, 2, gap=0))
+    model = foldwise.estimator("knn", tune={"k": [1, 60]}, tuning={"measure": "brier"})
+    assert (model.fit(x, y).chosen_, model.fit(x, y, groups=groups).chosen_) == ({"k": 1}, {"k": 60})
+    fused = foldwise.estimator("fusion-lda").fit(X, Y)
+    np.testing.assert_allclose(
+        fused.predict_proba(X[:2], groups=["a", "a"])[0], fused.predict_proba(X[:2]).mean(axis=0)
+    )
+
+
+def test_a_score_column_is_read_from_the_frame():
+    frame = pd.DataFrame({"x": [1, 2, 3], "risk": [0.1, 0.8, 0.3]})
+    model = foldwise.estimator("column", column="risk", positive="bad").fit(frame, ["good", "bad", "good"])
+    assert model.predict(frame).tolist() == ["good", "bad", "good"]
+
+
+def test_a_studys_own_names_views_and_files_apply(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "beside_the_study.py").write_text("from foldwise.learners.lda import Lda as Mine\n")
+    (study := tmp_path / "study.yaml").write_text(
+        """
+        datasets: {iris: {views: {left: ["a*"]}}}
+        learners: {near: {type: knn, view: left, tune: {k: [7]}}, mine: {type: beside_the_study.Mine}}
+        ensembles: {bag: {type: bagging, size: 2}}
+        """
+    )
+    frame = pd.DataFrame(X, columns=["a1", "b1", "a2", "b2"])
+    for settings, k in (({}, 7), ({"k": 2}, 2)):
+        expected = foldwise.estimator("bagging-knn", size=2, k=k).fit(X[:, ::2], Y).predict(X[:, ::2])
+        found = foldwise.estimator("bag-near", study=study, **settings).fit(frame, Y).predict(frame)
+        assert np.mean(found == expected) > 0.95
+    assert foldwise.estimator("mine", study=study).fit(X, Y).score(X, Y) == foldwise.estimator("lda").fit(X, Y).score(
+        X, Y
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "message"),
+    [
+        ("forrest", {}, "Did you mean 'forest'"),
+        ("bagging", {}, "'bagging-tree'"),
+        ("bagging-tree", {"sise": 3}, "Did you mean 'size'"),
+        ("bagging-tree", {"max_dept": 3}, "Did you mean 'max_depth'"),
+        ("vote", {"k": 3}, "knn__k"),
+        ("knn", {"k": 0}, "greater than or equal to 1"),
+        ("knn", {"tune": {"kk": [1]}}, "Did you mean 'k'"),
+        ("xgboost", {"max_dept": 3}, "Did you mean 'max_depth'"),
+        ("lda", {"task": "regression"}, "does not do regression"),
+        ("lda", {"task": "regresion"}, "Did you mean 'regression'"),
+    ],
+)
+def test_a_mistake_is_named_at_once(name, settings, message):
+    with pytest.raises(StudyError, match=message):
+        foldwise.estimator(name, **settings)
