@@ -13,7 +13,7 @@ from foldwise.plan.progress import report_page
 from foldwise.plan.survey import stem_of
 from foldwise.report.drawing import draw_panel
 from foldwise.report.terminal import leaderboard
-from foldwise.settings.base import Settings, Share, Task, Text
+from foldwise.settings.base import Settings, Task, Text
 from foldwise.settings.outline import Problem
 from foldwise.settings.study import TopLevel, checked_name
 from foldwise.settings.validation import checked
@@ -27,7 +27,7 @@ class Options(Settings):
     group: Text | None = None
     positive: Text | None = None
     task: Task | None = None
-    threshold: Share | None = None
+    threshold: float | None = None
 
 
 def compare_file(path: Path, options: Mapping[str, Any]) -> tuple[dict[str, pd.DataFrame], Path]:
