@@ -22,7 +22,10 @@ from benchmarks.timing import Case, Timing, compared, folder_requests, main, pic
 from foldwise.settings.models import Recipe, recipe
 
 TABLES: dict[str, dict[str, Any]] = {
-    **{name: {} for name in ("sonar", "diabetes", "soybean", "vehicle", "german_credit", "segment", "spambase", "letter")},
+    **{
+        name: {}
+        for name in ("sonar", "diabetes", "soybean", "vehicle", "german_credit", "segment", "spambase", "letter")
+    },
     "wide": {},
     "waveform": {"type": "waveform", "rows": 30_000, "test_rows": 0},
     "threenorm": {"type": "threenorm", "rows": 200_000, "test_rows": 0},
@@ -105,7 +108,9 @@ def features(case: Case, peer: str) -> np.ndarray | pd.DataFrame:
 
 def results(case: Case, model: str, contest: Contest) -> Iterator[dict[str, Any]]:
     ours = time_ours(case, contest.ours)
-    theirs: dict[str, Timing] = {name: time_peer(case, make, features(case, name)) for name, make in contest.peers.items()}
+    theirs: dict[str, Timing] = {
+        name: time_peer(case, make, features(case, name)) for name, make in contest.peers.items()
+    }
     for names, targets in contest.targets.items():
         if ran := [name for name in names.split() if name in theirs]:
             quickest = min(ran, key=lambda name: theirs[name].seconds)
