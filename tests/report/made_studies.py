@@ -122,7 +122,7 @@ def write_report(outline, tables, folder):
 
     figures = draw_overview(outline, tables, folder / "cache")
     for dataset in outline.datasets:
-        for scheme in dataset.schemes:
+        for scheme in () if dataset.family else dataset.schemes:
             figures += draw_panel(
                 outline, dataset.name, scheme, of_panel(tables, dataset.name, scheme), folder / "cache"
             )

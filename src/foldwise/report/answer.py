@@ -11,7 +11,7 @@ from foldwise.report.names import counted, label, listed, printable
 from foldwise.report.prose import name, names
 from foldwise.report.ranking import Ranking, win_rows
 from foldwise.report.results import Results
-from foldwise.report.standing import Contrast, Standing
+from foldwise.report.standing import Standing
 
 _OUTCOMES = {
     "better": "is better than",
@@ -20,6 +20,7 @@ _OUTCOMES = {
     "unclear": "cannot be told apart from",
     "untested": "was not tested against",
 }
+_ROLES = {"xgboost": "the reference", "prior": "which ignores every feature"}
 _GAINS = {
     "better": "helped",
     "worse": "hurt",
@@ -61,17 +62,24 @@ def of_dataset(results: Results, by_scheme: list[Standing]) -> list[str]:
 def headline(standing: Standing) -> str:
     dataset, under = name(standing.dataset.name), scheme_phrase(standing.scheme)
     if not standing.estimates:
-        reason = next(filter(None, standing.undefined.values()), "")
-        if standing.undefined:
-            return f"On {dataset}, no model's {standing.label} is defined under {under}" + _because(reason)
-        return f"On {dataset}, no model finished under {under}."
+        if not standing.undefined:
+            return f"No model finished on {dataset} under {under}."
+        reason = printable(next(iter(standing.undefined.values()))).rstrip(".")
+        return f"No model's {standing.label} is defined on {dataset} under {under}: {reason or 'see the notes'}."
     best, wanted = standing.best, standing.dataset.judging.measure
     under += f", which gives no {label(wanted)} here" * (standing.measure != wanted)
     if len(standing.estimates) == 1:
-        return f"On {dataset}, the {standing.label} of {name(best)} is {_estimate(standing, best)}, under {under}."
+        return f"The {standing.label} of {name(best)} on {dataset} is {_estimate(standing, best)}, under {under}."
     leaders = [model for model in standing.estimates if standing.shares_best_value(model)]
     subject = f"{names(leaders)} {'has' if len(leaders) == 1 else 'share'} {standing.superlative}"
-    return f"On {dataset}, {subject}: {_estimate(standing, best)}, under {under}."
+    trust = ""
+    if standing.is_tested and standing.anchor == best:
+        trust = _trust(len(standing.related(best, "worse")) == len(standing.estimates) - 1)
+    return f"{subject} on {dataset}: {_estimate(standing, best)}, under {under}.{trust}"
+
+
+def _trust(beats_all: bool) -> str:
+    return " It is a clear winner." if beats_all else " There is no clear winner."
 
 
 def verdict(standing: Standing) -> str:
@@ -90,17 +98,22 @@ def verdict(standing: Standing) -> str:
     # The anchor is worse than the models that are better than it.
     for theirs, its in (("better", "worse"), ("unclear",) * 2, ("equivalent",) * 2, ("worse", "better")):
         if models := standing.related(anchor, theirs):
-            whom = f"any of the other {count} models" if theirs == "unclear" else f"all {count} other models"
-            sentences.append(f"{subject} {_OUTCOMES[its]} {whom if len(models) == count > 2 else names(models, 12)}.")
+            sentences.append(f"{subject} {_OUTCOMES[its]} {_whom(_OUTCOMES[its], models, count)}.")
             subject = "It"
     if standing.related(anchor, "unclear"):
         sentences.append("Models that cannot be told apart may still differ: more rows could show it.")
     return " ".join(sentences)
 
 
+def _whom(phrase: str, models: list[str], others: int) -> str:
+    if len(models) == others > 2:
+        return f"any of the other {others} models" if phrase == _OUTCOMES["unclear"] else f"all {others} other models"
+    return names(models, 12)
+
+
 def _references(results: Results, standing: Standing) -> Iterator[str]:
     best = standing.best
-    for kind, role in (("xgboost", "the XGBoost reference"), ("prior", "which ignores every feature")):
+    for kind, role in _ROLES.items():
         for other in results.models_of_type(kind):
             if other not in standing.estimates or len(standing.estimates) < 2:
                 continue
@@ -147,26 +160,16 @@ def _estimate(standing: Standing, model: str) -> str:
 
 
 def _gap(standing: Standing, model: str, other: str) -> str:
-    """By how much a model is ahead of one that is no better."""
-    contrast = standing.contrast(model, other)
-    if math.isnan(contrast.difference):
-        contrast = Contrast(standing.estimates[model].value - standing.estimates[other].value)
-    if contrast.difference < 0:
-        contrast = Contrast(-contrast.difference, -contrast.high, -contrast.low)
-    places = rounding.decimals((), [contrast.high - contrast.low]) if contrast.high > contrast.low else standing.places
-    interval = rounding.interval(contrast.low, contrast.high, places)
-    gap = rounding.number(contrast.difference, places)
-    if round(contrast.difference, places) == 0:
+    lead = standing.lead(model, other)
+    places = standing.places_of([lead])
+    gap = rounding.number(lead.difference, places)
+    if round(lead.difference, places) == 0:
         gap = f"under {rounding.number(10.0**-places, places)}"
-    return _with_interval(standing, gap, interval)
+    return _with_interval(standing, gap, rounding.interval(lead.low, lead.high, places))
 
 
 def _with_interval(standing: Standing, value: str, interval: str) -> str:
     return f"{value} ({standing.level} interval {interval})" if interval else value
-
-
-def _because(reason: str) -> str:
-    return f": {printable(reason).rstrip('.')}." if reason else "."
 
 
 def across(results: Results, rankings: list[Ranking]) -> list[str]:
@@ -191,19 +194,16 @@ def _of_ranking(results: Results, ranking: Ranking) -> list[str]:
     )
     apart, tested = ranking.told_apart(), ranking.tested()
     relations = {
-        "is better than": [model for model in others if {best, model} in apart],
-        "cannot be told apart from": [model for model in others if {best, model} in tested - apart],
+        _OUTCOMES["better"]: [model for model in others if {best, model} in apart],
+        _OUTCOMES["unclear"]: [model for model in others if {best, model} in tested - apart],
     }
-    clauses = [
-        f"{phrase} {'every other model' if len(models) == len(others) > 2 else names(models, 12)}"
-        for phrase, models in relations.items()
-        if models
-    ]
+    clauses = [f"{phrase} {_whom(phrase, models, len(others))}" for phrase, models in relations.items() if models]
     tests = f"Across datasets, {name(best)} {', and '.join(clauses)}." if clauses else ""
-    tests = tests.replace("apart from every other", "apart from any other")
+    if all({best, model} in tested for model in others):
+        opening += _trust(len(relations[_OUTCOMES["better"]]) == len(others))
     records = [
-        f"Against {name(other)}, {name(best)} has the better estimate on {record[0]} of them and the worse on {record[1]}."
-        for kind in ("xgboost", "prior")
+        f"{name(best)} does better than {name(other)}, {role}, on {record[0]} of them and worse on {record[1]}."
+        for kind, role in _ROLES.items()
         for other in results.models_of_type(kind)
         if (record := ranking.record(best, other))
     ]
@@ -233,9 +233,7 @@ def of_schemes(results: Results) -> list[str]:
             for scheme, *pair in ends.itertuples(name=None)
         ]
         draws = counted(rows["draws"].max(), "dataset")
-        paragraphs.append(
-            f"Over {draws} from {name(generator)}, the models' estimates have a bias of {listed(ranges, 20)}."
-        )
+        paragraphs.append(f"Over {draws} from {name(generator)}, the bias is {listed(ranges, 20)}.")
     return ["The true error is known here, so each scheme's estimate can be set beside it.", *paragraphs] * bool(
         paragraphs
     )

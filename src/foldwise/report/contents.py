@@ -8,7 +8,7 @@ from foldwise.report.designs import scheme_phrase
 from foldwise.report.grids import overview, panel
 from foldwise.report.grids.grid import Grid
 from foldwise.report.names import capital, counted, file_stem, listed
-from foldwise.report.ranking import rankings
+from foldwise.report.ranking import rankings, win_rows
 from foldwise.report.results import Results
 from foldwise.report.standing import Standing, headline_of, standings
 from foldwise.settings.outline import DatasetOutline
@@ -44,15 +44,17 @@ class Contents:
     winners: Grid | None
     failures: Grid | None
     skipped: Grid | None
-    warnings: list[tuple[str, str]]
-    """Each with its dataset."""
-    overview: list[Grid]
+    warnings: dict[str, list[str]]
+    """Each with the datasets that it is about."""
+    overview: dict[str, list[Grid]]
+    """By scheme; what sets the schemes side by side is under ""."""
     datasets: list[DatasetSection]
     methods: str
 
     def grids(self) -> Iterator[tuple[str, Grid]]:
         """Every table, with the dataset and scheme that it is about."""
-        yield from (("", grid) for grid in (self.winners, self.failures, self.skipped, *self.overview) if grid)
+        yield from (("", grid) for grid in (self.winners, self.failures, self.skipped) if grid)
+        yield from (("", grid) for grids in self.overview.values() for grid in grids)
         for dataset in self.datasets:
             for scheme in dataset.schemes:
                 place = f"{dataset.name}, {scheme.name}"
@@ -66,11 +68,14 @@ def gather(results: Results) -> Contents:
     }
     sections = [_dataset(results, dataset, found[dataset.name]) for dataset in results.datasets]
     headlines = [_own(by_scheme)[0] for by_scheme in found.values() if by_scheme]
-    ranked, grids = rankings(results), []
+    ranked = rankings(results)
+    grids = {"": list(overview.scheme_bias(results)), **{scheme: [] for scheme in results.schemes}}
     for ranking in ranked:
         on_scheme = {name: by_scheme.get(ranking.scheme, {}) for name, by_scheme in found.items()}
         by_dataset = {name: each[ranking.measure] for name, each in on_scheme.items() if ranking.measure in each}
-        grids += overview.of_ranking(ranking, by_dataset)
+        grids[ranking.scheme] += overview.of_ranking(ranking, by_dataset)
+    for scheme, rows in win_rows(results).items():
+        grids[scheme].append(overview.wins(scheme, rows))
     answers = [answer.across(results, ranked), answer.of_schemes(results)]
     if len(sections) <= _FULL_ANSWERS:
         answers = [*(section.answer for section in sections), *answers]
@@ -86,7 +91,7 @@ def gather(results: Results) -> Contents:
         else None,
         skipped=overview.problems(skipped, "skipped", "Skipped", "These do not apply.") if len(skipped) else None,
         warnings=results.warnings(),
-        overview=[*grids, *overview.others(results)],
+        overview={scheme: own for scheme, own in grids.items() if own},
         datasets=sections,
         methods=methods.paragraph(results),
     )

@@ -41,7 +41,7 @@ def scheme_phrase(scheme: SchemeOutline) -> str:
         case _:
             phrase = _PLAIN.get(scheme.type, "the given splits")
     repeats = scheme.settings.get("repeats", 1)
-    return phrase + (f", repeated {repeats} times" if repeats > 1 else "")
+    return phrase + (f", repeated {'twice' if repeats == 2 else f'{repeats} times'}" if repeats > 1 else "")
 
 
 def test_phrase(test: str) -> str:

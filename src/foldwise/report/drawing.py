@@ -68,9 +68,10 @@ def _draw_all(
         if missing := [kind for kind, name in files.items() if not is_whole(cache / name)]:
             for kind, image in render(chart.draw, chart.arguments, own_looks, style, fonts, missing).items():
                 write_sealed(cache / files[kind], image)
-        name = file_stem(chart.kind, *((dataset, scheme) if dataset else ()), *chart.names)
+        place = {"dataset": dataset, "scheme": scheme or chart.scheme}
+        name = file_stem(chart.kind, *filter(None, (*place.values(), chart.subject)))
         caption = chart.caption + ("" if has_every_letter else _NO_FONT)
-        drawn.append(Drawn(name=name, dataset=dataset, scheme=scheme, title=chart.title, caption=caption, files=files))
+        drawn.append(Drawn(name=name, **place, title=chart.title, caption=caption, files=files))
     return drawn
 
 

@@ -15,6 +15,10 @@ class Drawn(Settings):
     """By format, relative to the cache. There is always an SVG, which the page shows."""
 
     @property
+    def kind(self) -> str:
+        return self.name.partition("__")[0]
+
+    @property
     def is_timed(self) -> bool:
         """Whether it shows measured times, and so differs between runs."""
         return self.name.startswith("timings")

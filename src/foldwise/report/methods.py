@@ -131,7 +131,7 @@ def _resampling(results: Results, models: list[ModelOutline], datasets: list[Dat
     tuning = " and tuning" * any(model.settings.get("tune") for model in models)
     yield f"All models shared the same splits,{by_class} and all preprocessing{tuning} used training rows only."
     if grouped := [dataset.name for dataset in datasets if dataset.summary.groups]:
-        yield f"In {names(grouped, _EVERY)}, rows of one group, or copies of one row, stayed on one side of every split."
+        yield f"In {names(grouped, _EVERY)}, each group, or set of copied rows, stayed on one side of every split."
 
 
 def _tests(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
@@ -155,7 +155,7 @@ def _tests(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
             f"each dataset, scheme and measure; {percent(1 - judging.alpha)} intervals were not adjusted."
         )
         if judging.margin:
-            yield f"We called two models equivalent when the interval of their difference lay within ±{judging.margin:g}."
+            yield f"Two models were equivalent if the interval of their difference lay within ±{judging.margin:g}."
     if results.table("rank_comparisons")["p"].notna().any():
         yield (
             "Across datasets we used Friedman's test, then Wilcoxon's signed-rank test on pairs with Holm's "

@@ -19,13 +19,13 @@ from foldwise.report.grids.grid import Cell
 from foldwise.report.names import printable
 from foldwise.settings.outline import Outline
 
-_PLAIN_BYTES = 3_000_000
-"""Figures past this many bytes are embedded compressed, and the page's script unpacks them."""
+_PLAIN_FIGURES = 24
+"""Past these, figures are embedded compressed, and the page's script unpacks them once it has opened."""
 _PIXELS_PER_POINT = 1.72
 _SIZE = re.compile(rb'viewBox="0 0 ([\d.]+) ([\d.]+)"')
-_PREAMBLE = re.compile(rb"^.*?(?=<svg)", re.DOTALL)
-_TAG = re.compile(rb"<[^>]*>\s*(?=<)|<[^>]*>")
-_SPARE = re.compile(rb'(?<=\.\d\d)\d+(?=[ ,")\n])|(?<=<g) id="[^"]*"|\s+(?=\s)|(?<=>)\s+')
+_TEXT = re.compile(rb"(<text.*?</text>)", re.DOTALL)
+_SPARE = re.compile(rb'(?<=\.\d\d)\d+|(?<=<g) id="[^"]*"|\n *')
+_CODE = re.compile(r"`([^`]+)`")
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,8 @@ def page(
 ) -> str:
     """`svgs` is by the figure's name, and `files` are the paths of all that lies beside the page."""
     pictures: dict[tuple[str, str], list[Picture]] = {}
-    room = _PLAIN_BYTES
-    for figure in sorted(figures, key=lambda figure: bool(figure.dataset)):
-        picture = _picture(figure, svgs[figure.name], room)
-        room -= len(picture.source)
+    for place, figure in enumerate(sorted(figures, key=lambda figure: (figure.is_timed, bool(figure.dataset)))):
+        picture = _picture(figure, svgs[figure.name], is_packed=place >= _PLAIN_FIGURES)
         pictures.setdefault((figure.dataset, figure.scheme), []).append(picture)
     return (
         _environment()
@@ -61,12 +59,14 @@ def page(
     )
 
 
-def _picture(figure: Drawn, svg: bytes, room: int) -> Picture:
+def _picture(figure: Drawn, svg: bytes, is_packed: bool) -> Picture:
     if figure.is_timed:  # Linked, so that the page is the same on every run.
         return Picture(figure, f"figures/{figure.name}.svg")
     width, height = (round(float(side) * _PIXELS_PER_POINT) for side in _SIZE.findall(svg)[0])
-    svg = _TAG.sub(lambda tag: _SPARE.sub(b"", tag[0]), _PREAMBLE.sub(b"", svg, count=1))
-    if len(svg) < room:
+    parts = _TEXT.split(svg[svg.index(b"<svg") :])
+    parts[::2] = [_SPARE.sub(b"", part) for part in parts[::2]]
+    svg = b"".join(parts)
+    if not is_packed:
         return Picture(figure, "data:image/svg+xml;base64," + base64.b64encode(svg).decode(), "", width, height)
     return Picture(figure, "", base64.b64encode(gzip.compress(svg, 6, mtime=0)).decode(), width, height)
 
@@ -78,19 +78,22 @@ def _sentences(text: str) -> Markup:
     return Markup(prose.typeset(text, escape, Markup("<b>{}</b>").format, citation))
 
 
+def _message(text: str) -> Markup:
+    return Markup(_CODE.sub(r"<code>\1</code>", escape(printable(text))))
+
+
 def _row(cells: Sequence[Cell]) -> Markup:
     """Written here, as a template takes several times as long over a large study's cells."""
     return Markup("".join(map(_cell, cells)))
 
 
 def _cell(cell: Cell) -> str:
-    text = escape(printable(cell.text))
     if cell.value is None:
-        return f"<td>{text}"
+        return f"<td>{escape(printable(cell.text))}"
     tag = {"best": "strong", "tied": "u"}.get(cell.mark)
     return (
         f'<td data-v="{"" if math.isnan(cell.value) else f"{cell.value:.6g}"}">'
-        + (f"<{tag}>{text}</{tag}>" if tag else str(text))
+        + (f"<{tag}>{cell.text}</{tag}>" if tag else cell.text.replace("<", "&lt;"))
         + (f" <small>{cell.interval}</small>" if cell.interval else "")
     )
 
@@ -105,5 +108,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters |= {"sentences": _sentences, "row": _row}
+    environment.filters |= {"sentences": _sentences, "message": _message, "row": _row}
     return environment

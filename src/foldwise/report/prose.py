@@ -35,3 +35,7 @@ def typeset(
     for mark, marked, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         pieces += [a_name(marked) if mark == _NAME else citation(marked.split(",")), words(after)]
     return "".join(pieces)
+
+
+def plain(sentences: str) -> str:
+    return typeset(sentences, str, str, lambda keys: "")

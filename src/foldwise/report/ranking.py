@@ -17,6 +17,8 @@ class Ranking:
     scheme: str
     measure: str
     alpha: float
+    control: str | None
+    """The model that alone was tested against the others, if it is among them."""
     mean_ranks: dict[str, float]
     """Best first."""
     datasets: float
@@ -53,6 +55,11 @@ class Ranking:
     def groups(self) -> list[tuple[int, int]]:
         """The first and last place of each longest run of models with no pair told apart."""
         models, apart = list(self.mean_ranks), self.told_apart()
+        if self.control:
+            middle = models.index(self.control)
+            breaks = [-1, *(place for place, m in enumerate(models) if {m, self.control} in apart), len(models)]
+            first, last = max(p for p in breaks if p < middle) + 1, min(p for p in breaks if p > middle) - 1
+            return [(first, last)] if first < last else []
         groups: list[tuple[int, int]] = []
         last = 0
         for first in range(len(models)):
@@ -78,7 +85,7 @@ def _pairs(rows: pd.DataFrame) -> set[frozenset[str]]:
 def rankings(results: Results) -> list[Ranking]:
     """One for each scheme and headline measure that has several datasets, in the order of the schemes."""
     found = []
-    headline_measures = dict.fromkeys(dataset.judging.measure for dataset in results.datasets)
+    headline_measures = dict.fromkeys(dataset.judging.measure for dataset in results.outline.datasets)
     for scheme in results.schemes:
         for measure in headline_measures:
             ranks, pairs, overview = (
@@ -91,8 +98,11 @@ def rankings(results: Results) -> list[Ranking]:
             ranks = ranks.dropna(subset="mean_rank").sort_values("mean_rank", kind="stable")
             mean_ranks = dict(zip(ranks["model"], ranks["mean_rank"], strict=True))
             count, p, distance = ranks[["datasets", "friedman_p", "critical_difference"]].astype(float).max()
-            alpha = results.datasets[0].judging.alpha
-            found.append(Ranking(scheme, measure, alpha, mean_ranks, count, p, distance, note, pairs, overview))
+            judging = results.outline.datasets[0].judging
+            alpha, control = judging.alpha, judging.control if judging.control in mean_ranks else None
+            found.append(
+                Ranking(scheme, measure, alpha, control, mean_ranks, count, p, distance, note, pairs, overview)
+            )
     return found
 
 

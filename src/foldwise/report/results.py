@@ -51,11 +51,15 @@ class Results:
         problems = self.table("problems")
         return problems[problems["kind"] == kind].fillna("")
 
-    def warnings(self) -> list[tuple[str, str]]:
-        """Each problem with the data, with its dataset, except the audit's mere notes."""
+    def warnings(self) -> dict[str, list[str]]:
+        """Each problem with the data, except the audit's mere notes, with the datasets that have it."""
         levels = {(each.name, f.message): f.level for each in self.outline.datasets for f in each.summary.findings}
         problems = self.problems("data")[["dataset", "message"]].itertuples(index=False, name=None)
-        return [each for each in dict.fromkeys([*levels, *problems]) if levels.get(each) != "note"]
+        found: dict[str, list[str]] = {}
+        for dataset, message in dict.fromkeys([*levels, *problems]):
+            if levels.get((dataset, message)) != "note":
+                found.setdefault(message, []).append(dataset)
+        return found
 
 
 def text_of(value: object) -> str:

@@ -1,6 +1,8 @@
 """How the models stand on one dataset under one scheme, read from the estimates and comparisons."""
 
 import math
+import operator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -80,6 +82,19 @@ class Standing:
     def places(self) -> int:
         estimates = self.estimates.values()
         return rounding.decimals((each.value for each in estimates), (each.high - each.low for each in estimates))
+
+    def places_of(self, contrasts: Iterable[Contrast]) -> int:
+        """For differences: those of the estimates, or more where the pairing makes the intervals narrower."""
+        widths = [each.high - each.low for each in contrasts if each.high > each.low]
+        return max(self.places, rounding.decimals((), widths)) if widths else self.places
+
+    def lead(self, model: str, other: str) -> Contrast:
+        """By how much a model is ahead of one that is no better, with the interval if they were tested."""
+        contrast = self.contrast(model, other)
+        if math.isnan(contrast.difference):
+            values = (badness(self.measure, self.estimates[each].value) for each in (other, model))
+            return Contrast(operator.sub(*values))
+        return contrast if contrast.difference >= 0 else self.contrast(other, model)
 
     def contrast(self, model: str, other: str) -> Contrast:
         return self.contrasts.get((model, other), Contrast())

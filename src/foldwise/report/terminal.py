@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from foldwise.report import answer, prose
 from foldwise.report.designs import scheme_phrase
 from foldwise.report.names import counted, label, listed, printable
 from foldwise.report.ranking import rankings
@@ -33,7 +34,11 @@ def leaderboard(outline: Outline, tables: Tables) -> str:
         blocks[0] += [f"… and {len(datasets) - _MOST_LINES} more datasets"] * (len(datasets) > _MOST_LINES)
     else:
         blocks = [_board(results, standing) for standing in headlines]
-    blocks += [list(_ranks(results)), list(_problems(results))]
+    blocks += [
+        list(_ranks(results)),
+        [prose.plain(line) for line in answer.of_schemes(results)[1:]],
+        list(_problems(results)),
+    ]
     return "\n\n".join("\n".join(map(printable, block)) for block in blocks if block)
 
 
@@ -82,10 +87,11 @@ def _ranks(results: Results) -> Iterator[str]:
 
 def _problems(results: Results) -> Iterator[str]:
     failures = [
-        f"Failed: {model or 'all models'} on {listed(list(dict.fromkeys(rows['dataset'])), 4)}: {rows['message'].iloc[0]}"
+        f"Failed: {model or 'all models'} on {listed(rows['dataset'].unique(), 4)}: {rows['message'].iloc[0]}"
         for model, rows in results.problems("failed").groupby("model", sort=False)
     ]
-    for lines in (failures, [f"Warning: {dataset}: {message}" for dataset, message in results.warnings()]):
+    warnings = [f"Warning: {listed(datasets, 4)}: {message}" for message, datasets in results.warnings().items()]
+    for lines in (failures, warnings):
         yield from (_cut(" ".join(line.split()), _MESSAGE_LETTERS) for line in lines[:_MOST_PROBLEMS])
         if len(lines) > _MOST_PROBLEMS:
             yield f"… and {len(lines) - _MOST_PROBLEMS} more, which the report lists."

@@ -15,8 +15,10 @@ class Chart:
     draw: Callable[..., None]
     arguments: dict[str, Any]
     """All that `draw` is given beside the sheet, and so all of the results that its cache key depends on."""
-    names: tuple[str, ...] = ()
-    """What tells it from others of its kind, beside a dataset and scheme."""
+    scheme: str = ""
+    """For a figure across datasets."""
+    subject: str = ""
+    """What tells it from others of its kind under that scheme: a measure, or a generator."""
 
 
 def only_the(shown: int, count: int, what: str, table: str) -> str:

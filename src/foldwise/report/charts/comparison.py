@@ -44,7 +44,7 @@ def differences(standing: Standing) -> Iterator[Chart]:
     }
     if not contrasts:
         return
-    places = rounding.decimals((c.difference for c in contrasts.values()), (c.high - c.low for c in contrasts.values()))
+    places = standing.places_of(contrasts.values())
     records = [
         (
             *(model, each.difference, each.low, each.high, each.relation in TIED),

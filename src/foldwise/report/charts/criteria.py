@@ -89,7 +89,7 @@ def trends(results: Results, standing: Standing) -> Iterator[Chart]:
             "points": table[["model", x, y]].set_axis(["model", "x", "y"], axis=1).sort_values("x", kind="stable"),
             "models": shown,
             "labels": (x_label, y_label),
-            "logarithmic": "" if y == "value" else "y",
+            "logarithmic": y != "value",
         }
         yield Chart(name, title, reading + overlay_note(len(shown), len(models)), curves.overlay, arguments)
 

@@ -22,18 +22,23 @@ def charts(results: Results) -> Iterator[Chart]:
 def _critical_difference(ranking: Ranking) -> Iterator[Chart]:
     if len(ranking.mean_ranks) < 2:
         return
+    joined = (
+        f"the control, {ranking.control}, and its neighbours that are not told from it"
+        if ranking.control
+        else "models of which no two are told apart"
+    )
     caption = (
         f"Models by their mean rank in {label(ranking.measure)} over {counted(ranking.datasets, 'dataset')}. "
-        "A thick bar joins models of which no two are told apart by Wilcoxon's signed-rank test, with Holm's "
-        f"correction, at {ranking.alpha:g}. That does not show that they are alike. {ranking.friedman} {ranking.note}"
+        f"A thick bar joins {joined} by Wilcoxon's signed-rank test, with Holm's correction, at "
+        f"{ranking.alpha:g}. That does not show that they are alike. {ranking.friedman} {ranking.note}"
     )
     arguments = {
         "models": list(ranking.mean_ranks),
         "ranks": list(ranking.mean_ranks.values()),
         "groups": ranking.groups(),
     }
-    title, names = f"Critical-difference diagram: {ranking.title}", (ranking.scheme, ranking.measure)
-    yield Chart("critical_difference", title, caption.strip(), critical_difference.diagram, arguments, names)
+    title, place = f"Critical-difference diagram: {ranking.title}", (ranking.scheme, ranking.measure)
+    yield Chart("critical_difference", title, caption.strip(), critical_difference.diagram, arguments, *place)
 
 
 def _ranks(results: Results, ranking: Ranking) -> Iterator[Chart]:
@@ -47,8 +52,8 @@ def _ranks(results: Results, ranking: Ranking) -> Iterator[Chart]:
         + only_the(most, len(rank), "first datasets", "overview")
     )
     arguments = {"rank": rank.head(most).T.astype(float), "tied": tied.head(most).T.eq(True)}
-    names = (ranking.scheme, ranking.measure)
-    yield Chart("overview", f"Ranks by dataset: {ranking.title}", caption, heatmaps.ranks, arguments, names)
+    place = (ranking.scheme, ranking.measure)
+    yield Chart("overview", f"Ranks by dataset: {ranking.title}", caption, heatmaps.ranks, arguments, *place)
 
 
 def _wins(results: Results) -> Iterator[Chart]:
@@ -58,8 +63,8 @@ def _wins(results: Results) -> Iterator[Chart]:
             "and the worse. These count any difference, however small: each dataset's section has the tests."
         )
         frame = table[["wins", "ties", "losses"]].assign(label=table["learner"] + ": " + table["comparison"])
-        title = f"Bagging against boosting over datasets: {scheme}"
-        yield Chart("bagging_vs_boosting_wins", title, caption, rows.wins, {"rows": frame}, (scheme,))
+        title = f"Bagging against boosting under {scheme}"
+        yield Chart("bagging_vs_boosting_wins", title, caption, rows.wins, {"rows": frame}, scheme)
 
 
 def _scheme_bias(results: Results) -> Iterator[Chart]:
@@ -78,4 +83,4 @@ def _scheme_bias(results: Results) -> Iterator[Chart]:
         frame = own[["model", "bias", "spread"]].assign(estimator=estimator)
         arguments = {"rows": frame, "title": "Estimate less true error"}
         title = f"Bias and spread of the schemes: {generator}"
-        yield Chart("scheme_bias", title, caption, rows.scheme_bias, arguments, (str(generator),))
+        yield Chart("scheme_bias", title, caption, rows.scheme_bias, arguments, subject=str(generator))

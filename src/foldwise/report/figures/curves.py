@@ -29,7 +29,7 @@ def overlay(
     guides: Sequence[tuple[str, Line]] = (),
     hull: Line | None = None,
     operating_point: tuple[float, float] | None = None,
-    logarithmic: str = "",
+    logarithmic: bool = False,
 ) -> None:
     """Columns: model, x, y. The `models` are shared out over facets, each with all the other lines in grey."""
     lines = _lines(points)
@@ -37,6 +37,8 @@ def overlay(
     columns = 1 if not sheet.is_wide else min(len(parts), 2 if len(parts) == 4 else 3)
     is_beside = sheet.is_wide and len(parts) == 1
     remarks = remarks or [""] * len(models)
+    keys = [(name, "", style) for (name, _), style in zip(guides, _GUIDES, strict=False) if name]
+    keys += [("convex hull", "", _HULL)] * bool(hull) + [("operating point", "", _OPERATING)] * bool(operating_point)
     for part, (left, top, width) in zip(parts, sheet.facets(len(parts), columns), strict=True):
         side = 0.6 * width - Y_AXIS if is_beside else min(width - Y_AXIS - 10, 260)
         height = side * (0.9 if limits[0] and limits[0] == limits[1] else 0.72)
@@ -48,19 +50,18 @@ def overlay(
             axes.add_collection(LineCollection(others, colors=FAINT, linewidths=0.4, zorder=1.6))
         _draw(sheet, axes, {model: lines[model] for model in own})
         entries = [(models[place], remarks[place], line_style(sheet.looks[models[place]])) for place in part]
-        keys = [(name, "", style) for (name, _), style in zip(guides, _GUIDES, strict=False) if name]
         if hull:
             axes.plot(*hull, **_HULL)
-            keys.append(("convex hull", "", _HULL))
         if operating_point:
             axes.plot(*operating_point, **_OPERATING, zorder=4, clip_on=False)
-            keys.append(("operating point", "", _OPERATING))
         if logarithmic:
-            log_axis(axes, points[logarithmic], logarithmic)
+            log_axis(axes, points["y"], "y")
         if is_beside:
             sheet.legend(entries + keys, left + Y_AXIS + side + 20, top + 2, columns=1)
         else:
-            sheet.legend(entries + keys, left + 8, bottom + 3, width - 16)
+            sheet.legend(entries, left + 8, bottom + 3, width - 16)
+    if keys and not is_beside:
+        sheet.legend(keys, EDGE + 8, sheet.bottom + 1)
 
 
 def by_class(

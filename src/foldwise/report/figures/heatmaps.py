@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.colors import Colormap
+from matplotlib.colors import Colormap, ListedColormap
 
 from foldwise.report.figures.sheet import (
     EDGE,
@@ -26,6 +26,7 @@ _DIVERGING = sns.color_palette("vlag", as_cmap=True)
 _SEQUENTIAL = sns.color_palette("Blues", as_cmap=True)
 _MOST_ANNOTATED = 130
 _SCALE_STEPS = 16
+_LONGEST_UPRIGHT = 110
 
 
 def mcnemar(sheet: Sheet, z: pd.DataFrame, significant: pd.DataFrame) -> None:
@@ -35,7 +36,7 @@ def mcnemar(sheet: Sheet, z: pd.DataFrame, significant: pd.DataFrame) -> None:
     marked = significant.to_numpy(bool)
     texts = [[f"{value + 0.0:.1f}".replace("-", "−") for value in row] for row in values]
     stars = np.where(marked, "*", "")
-    if not _annotate(axes, cell, np.char.add(texts, stars), ~np.isnan(values), np.abs(values) > 3.7, most=60):
+    if not _annotate(axes, cell, np.char.add(texts, stars), ~np.isnan(values), np.abs(values) > 3.2, most=60):
         for marker, where in (("<", marked & (values < 0)), ("^", marked & (values > 0))):
             _mark(axes, cell, where, marker, "white" if marker == "<" else INK)
     _scale(sheet, _DIVERGING, (-5, 5), "McNemar's z", ("row errs less", "column errs less"))
@@ -61,7 +62,7 @@ def confusion(
 def ranks(sheet: Sheet, rank: pd.DataFrame, tied: pd.DataFrame) -> None:
     """Models × datasets."""
     worst = max(len(rank), 2)
-    shades = _SEQUENTIAL.reversed()
+    shades = ListedColormap(_SEQUENTIAL(np.linspace(0.95, 0.1, 256)))  # Never white, which is a blank.
     axes, cell = _matrix(sheet, rank, (EDGE, EDGE, sheet.width - 2 * EDGE), shades, (1, worst), tallest=13)
     is_best = (rank == rank.min()).to_numpy()
     _mark(axes, cell, is_best, "*", "white", size=7.5)
@@ -84,7 +85,8 @@ def _matrix(
     rows, columns = values.shape
     names = all_fitted(values.index.tolist(), min(0.36 * room, 130))
     margin = widest(names) + 4 + (LINE + 2 if labels else 0)
-    width = min((room - margin - 2) / columns, 34)
+    level = widest(all_fitted(values.columns.tolist(), _LONGEST_UPRIGHT)) + 4
+    width = min((room - margin - 2) / columns, max(level, 34) if level * columns < room - margin and level < 65 else 34)
     height = float(np.clip(width, FONT + 1.5, tallest))
     left += margin + (room - margin - width * columns) / 2
     middle = left + width * columns / 2
@@ -112,7 +114,7 @@ def _matrix(
 
 def _column_labels(sheet: Sheet, left: float, top: float, pitch: float, names: list[str]) -> float:
     """Level if they fit, else upright; and only every so many where the columns are narrower than the type."""
-    labels = all_fitted(names, 110)
+    labels = all_fitted(names, _LONGEST_UPRIGHT)
     is_level = widest(labels) <= pitch - 2
     for place in range(0, len(labels), 1 if is_level else int(np.ceil(FONT / pitch))):
         x = left + (place + 0.5) * pitch
@@ -152,7 +154,7 @@ def _scale(
     middle, y = sheet.width / 2, sheet.bottom + LINE
     edges = np.linspace(middle - half, middle + half, _SCALE_STEPS + 1)
     for step in range(_SCALE_STEPS):
-        sheet.line([edges[step], edges[-1]], [y, y], color=shades((step + 0.5) / _SCALE_STEPS), linewidth=6)
+        sheet.line([edges[step], edges[step + 1] + 0.3], [y, y], color=shades((step + 0.5) / _SCALE_STEPS), linewidth=6)
     sheet.text(middle - half - 4, y, low.strip(), "right")
     sheet.text(middle + half + 4, y, high.strip())
     sheet.paragraph(middle, y + 5, sheet.width, title)

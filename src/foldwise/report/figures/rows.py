@@ -79,13 +79,15 @@ def criteria(sheet: Sheet, values: pd.DataFrame, logarithmic: Sequence[str]) -> 
                 axes.plot(value, row, **point_style(sheet.looks[str(model)]), clip_on=False)
 
 
-def log_axis(axes: Axes, values: pd.Series, name: str = "x") -> None:
-    """Whole decades around the positive values."""
+def log_axis(axes: Axes, values: pd.Series, name: str = "x", ticks: int = 4) -> None:
+    """Around the positive values, and wide enough for two powers of ten."""
     values = values[values > 0]
-    low, high = np.log10([values.min() / 1.1, values.max() * 1.1]) if len(values) else (0, 1)
-    axes.set(**{f"{name}lim": (10.0 ** np.floor(low), 10.0 ** np.ceil(high)), f"{name}scale": "log"})
+    low, high = np.log10([values.min() / 1.5, values.max() * 1.5]) if len(values) else (0, 1)
+    if high - low < 2:
+        low, high = np.floor(low), np.ceil(high)
+    axes.set(**{f"{name}lim": (10.0**low, 10.0**high), f"{name}scale": "log"})
     axis = getattr(axes, f"{name}axis")
-    axis.set_major_locator(LogLocator(numticks=4))
+    axis.set_major_locator(LogLocator(numticks=ticks))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(tick_label))
 

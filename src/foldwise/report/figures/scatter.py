@@ -7,7 +7,7 @@ import pandas as pd
 from foldwise.report.figures.rows import log_axis
 from foldwise.report.figures.sheet import EDGE, LINE, MUTED, Y_AXIS, Sheet, all_fitted, colour_of, point_style
 
-_MOST_AS_VECTORS = 400
+_MOST_AS_VECTORS = 1300
 
 
 def clouds(sheet: Sheet, points: pd.DataFrame, models: Sequence[str], labels: tuple[str, str], zero: bool) -> None:
@@ -40,7 +40,7 @@ def against_time(sheet: Sheet, points: pd.DataFrame, labels: tuple[str, str]) ->
     height = min(0.75 * width, 190)
     axes = sheet.axes(EDGE + Y_AXIS, EDGE + 2, width, height)
     axes.grid(True)
-    log_axis(axes, points["x"])
+    log_axis(axes, points["x"], ticks=int(width // 35))
     entries = [(model, "", point_style(sheet.looks[model])) for model in points["model"]]
     for (_, _, style), x, y in zip(entries, points["x"], points["y"], strict=True):
         axes.plot(x, y, **style)

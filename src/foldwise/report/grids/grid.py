@@ -1,7 +1,7 @@
 """A table as it is shown."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -58,9 +58,8 @@ def numbers(values: Sequence[float], places: int | None = None, sign: str = "") 
     return [Cell(rounding.number(value, places, sign), value) for value in values]
 
 
-def with_intervals(triples: Sequence[Sequence[float]], sign: str = "") -> list[Cell]:
+def with_intervals(triples: Iterable[Sequence[float]], places: int, sign: str = "+") -> list[Cell]:
     """From each value and the two ends of its interval."""
-    places = rounding.decimals((each[0] for each in triples), (high - low for _, low, high in triples))
     return [
         Cell(rounding.number(value, places, sign), value, rounding.interval(low, high, places))
         for value, low, high in triples

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from foldwise.report import rounding
-from foldwise.report.grids.grid import MARKS, Cell, Grid, numbers, plain, texts
+from foldwise.report.grids.grid import MARKS, Cell, Grid, numbers, plain, texts, with_intervals
 from foldwise.report.grids.panel import estimate_cells
-from foldwise.report.names import file_stem, label
-from foldwise.report.ranking import Ranking, win_rows
+from foldwise.report.names import capital, file_stem, label
+from foldwise.report.ranking import Ranking
 from foldwise.report.results import Results
 from foldwise.report.standing import TIED, Standing
 
+_NOTHING = Cell(rounding.MISSING, math.nan)
 _RECORD = {"wins": "Wins", "ties": "Ties", "losses": "Losses"}
 
 
@@ -21,12 +22,15 @@ def winners(results: Results, headlines: list[Standing]) -> Grid:
     """A row for each dataset, from its first scheme."""
     bests = [each.best if each.estimates else "" for each in headlines]
     pairs = list(zip(headlines, bests, strict=True))
+    measures = [each.label for each in headlines]
+    title = "Estimate" if len(set(measures)) > 1 else capital(measures[0])
     columns = [
         ("Dataset", texts([each.dataset.name for each in headlines])),
         ("Best model", texts([best or "no result" for best in bests])),
-        ("Measure", texts([each.label for each in headlines])),
-        ("Estimate", [estimate_cells(each, [best])[0]._replace(mark="") for each, best in pairs]),
-        ("Tied with it", [_tied(each) for each in headlines]),
+        *([("Measure", texts(measures))] if len(set(measures)) > 1 else []),
+        (title, [estimate_cells(each, [best])[0]._replace(mark="") for each, best in pairs]),
+        ("Lead", [_lead(each) for each in headlines]),
+        ("Tied", [_tied(each) for each in headlines]),
     ]
     for other in (*results.models_of_type("xgboost")[:1], *results.models_of_type("prior")[:1]):
         relations = [
@@ -39,15 +43,22 @@ def winners(results: Results, headlines: list[Standing]) -> Grid:
         ]
         columns.append((f"Against {other}", texts(relations)))
     caption = (
-        f"The best model under each dataset's first scheme, with its {headlines[0].level} interval. Tied counts the "
-        "other models that the test does not tell from it."
+        f"The best model under each dataset's first scheme and its lead over the next, with {headlines[0].level} "
+        "intervals. Tied counts the other models that the test does not tell from it."
     )
     return Grid("estimates", "winners", "The best model on each dataset", caption, columns)
 
 
+def _lead(standing: Standing) -> Cell:
+    if len(standing.estimates) < 2:
+        return _NOTHING
+    lead = standing.lead(*list(standing.estimates)[:2])
+    return with_intervals([(lead.difference, lead.low, lead.high)], standing.places_of([lead]), "")[0]
+
+
 def _tied(standing: Standing) -> Cell:
     if not standing.estimates or not standing.is_tested or standing.anchor != standing.best:
-        return Cell(rounding.MISSING, math.nan)
+        return _NOTHING
     count = len(standing.related(standing.best, *TIED))
     return Cell(f"{count} of {len(standing.estimates) - 1}", count)
 
@@ -82,16 +93,18 @@ def of_ranking(ranking: Ranking, standings: dict[str, Standing]) -> Iterator[Gri
         yield grid("rank_comparisons", "Every pair", caption, plain(ranking.pairs, titles))
 
 
-def others(results: Results) -> Iterator[Grid]:
-    for scheme, rows in win_rows(results).items():
-        table = "bagging_vs_boosting_wins"
-        caption = "Datasets won, tied and lost by the first-named method. Any difference in the estimates counts."
-        columns = plain(rows, {"learner": "Learner", "comparison": "Comparison", **_RECORD})
-        yield Grid(table, file_stem(table, scheme), f"Bagging against boosting: {scheme}", caption, columns)
+def wins(scheme: str, rows: pd.DataFrame) -> Grid:
+    table = "bagging_vs_boosting_wins"
+    caption = "Datasets won, tied and lost by the first-named method. Any difference in the estimates counts."
+    columns = plain(rows, {"learner": "Learner", "comparison": "Comparison", **_RECORD})
+    return Grid(table, file_stem(table, scheme), f"Bagging against boosting under {scheme}", caption, columns)
+
+
+def scheme_bias(results: Results) -> Iterator[Grid]:
+    titles = {"scheme": "Scheme", "measure": "Estimate", "model": "Model", "true_error": "True error"}
+    titles |= {"estimate": "Mean estimate", "bias": "Bias", "spread": "Spread"}
     for generator, rows in results.table("scheme_bias").groupby("generator", sort=False):
-        titles = {"scheme": "Scheme", "measure": "Estimate", "model": "Model", "true_error": "True error"}
-        titles |= {"estimate": "Mean estimate", "bias": "Bias", "spread": "Spread", "draws": "Draws"}
-        caption = "Each scheme's estimate beside the true error, over independent datasets from the generator."
+        caption = f"Each estimate beside the true error, over {rows['draws'].max()} datasets from the generator."
         columns = plain(rows.assign(measure=rows["measure"].map(label)), titles)
         name = file_stem("scheme_bias", str(generator))
         yield Grid("scheme_bias", name, f"Bias and spread of the schemes: {generator}", caption, columns)

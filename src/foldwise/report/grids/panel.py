@@ -30,8 +30,8 @@ _PLAIN = {
     ),
     "operating_points": (
         "Operating point",
-        "The point of least expected cost on the hull of the ROC curves. It is picked on the test rows, so its cost is hopeful; "
-        "the measure named expected cost is not.",
+        "The point of least expected cost on the hull of the ROC curves. It is picked on the test rows, so its cost "
+        "is hopeful; the measure named expected cost is not.",
         _MODEL
         | {"false_positive_rate": "False positive rate", "true_positive_rate": "True positive rate"}
         | {"expected_cost": "Expected cost", "slope": "Slope"},
@@ -88,7 +88,10 @@ def leaderboard(standing: Standing) -> Grid | None:
         own = "control" if anchor == standing.dataset.judging.control else "best"
         verdicts = [own if model == anchor else each.relation for model, each in zip(models, contrasts, strict=True)]
         columns += [
-            ("Difference", with_intervals([(each.difference, each.low, each.high) for each in contrasts], "+")),
+            (
+                "Difference",
+                with_intervals(((c.difference, c.low, c.high) for c in contrasts), standing.places_of(contrasts)),
+            ),
             (_HOLM, p_values([each.p_holm for each in contrasts])),
             ("Verdict", texts(verdicts)),
         ]
@@ -156,10 +159,11 @@ def _comparisons(standing: Standing, rows: pd.DataFrame) -> Iterator[Grid]:
     rows = rows[rows["measure"] == standing.measure]
     if rows.empty:
         return
+    places = standing.places_of(standing.contrasts.values())
     verdicts = rows["verdict"].replace({"a": "a is better", "b": "b is better"})
     columns = [
         *plain(rows, _PAIR),
-        ("a − b", with_intervals(rows[["difference", "low", "high"]].astype(float).to_numpy().tolist(), "+")),
+        ("a − b", with_intervals(rows[["difference", "low", "high"]].to_numpy(float).tolist(), places)),
         *plain(
             rows.assign(verdict=verdicts), {"p": "p", "p_classic": "p (classic)", "p_holm": _HOLM, "verdict": "Verdict"}
         ),
@@ -196,10 +200,8 @@ def _dominance(standing: Standing, rows: pd.DataFrame) -> Iterator[Grid]:
     for model, other in pairs[pairs >= (classes if classes > 2 else 1)].index:
         below.setdefault(model, []).append(other)
     if below:
-        caption = (
-            f"A model dominates another when its ROC curve is nowhere below the other's{', for every class' * (classes > 2)}. "
-            "This describes the curves, and is no test."
-        )
+        caption = "A model dominates another when its ROC curve is nowhere below the other's"
+        caption += f"{', for every class' * (classes > 2)}. This describes the curves, and is no test."
         columns = [("Model", texts(list(below))), ("Dominates", texts([", ".join(each) for each in below.values()]))]
         yield _grid(standing, "roc_dominance", "ROC dominance", caption, columns)
 
