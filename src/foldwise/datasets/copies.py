@@ -11,6 +11,7 @@ from foldwise.records.seeds import derive
 
 Hashes = NDArray[np.uint64]
 
+CACHED_ROWS = 16_384
 MANY_VALUES = 20
 CHANCE_SHARE = 0.05
 NEGLIGIBLE = 1e-12
@@ -22,12 +23,15 @@ def row_hashes(variables: Iterable[Variable], rows: int) -> Hashes:
     """A 64-bit hash of each row. It is a sum over the columns, so one column's part can be taken out again."""
     hashes = np.zeros(rows, dtype=np.uint64)
     for variable in variables:
-        hashes += _hashes(variable.name, variable.values)
+        for start in range(0, rows, CACHED_ROWS):
+            hashes[start : start + CACHED_ROWS] += _hashes(variable.name, variable.values[start : start + CACHED_ROWS])
     return hashes
 
 
 def first_occurrences(hashes: Hashes) -> Ints:
     """The rows that equal no earlier row."""
+    if np.diff(np.sort(hashes)).all():  # The usual case, for which a plain sort is ten times faster.
+        return np.arange(len(hashes))
     return np.sort(np.unique(hashes, return_index=True)[1])
 
 

@@ -8,7 +8,8 @@ from foldwise.datasets.copies import first_occurrences, row_hashes
 from foldwise.datasets.identifiers import Role, is_named_as_key, may_name_units, role_of
 from foldwise.datasets.names import listing, natural_key, position_name, quoted
 from foldwise.datasets.roles import Roles
-from foldwise.datasets.sheet import Sheet, note, release_memory, warning
+from foldwise.datasets.sheet import Sheet, note, warning
+from foldwise.datasets.threads import map_columns
 from foldwise.datasets.variables import Typist, Variable
 from foldwise.errors import StudyError
 from foldwise.settings.datasets import Finding
@@ -30,11 +31,12 @@ def choose_features(sheet: Sheet, roles: Roles, typist: Typist) -> Features:
     """Type the sheet's columns, which it gives up one by one, and leave out those that are no features."""
     rows, first = len(sheet), next(iter(sheet.columns))
     names = sorted(sheet.columns.keys() - roles.left_out.keys() - {roles.target}, key=natural_key)
-    variables = []
-    for name in names:
+
+    def typed(name: str) -> Variable:
         read = typist.category if name in roles.categorical else typist.infer
-        variables.append(read(name, sheet.columns.pop(name)))
-        release_memory(rows)
+        return read(name, sheet.columns.pop(name))
+
+    variables = map_columns(typed, names, rows)
     distinct_rows = first_occurrences(row_hashes(variables, rows))
     left_out: dict[str, str] = {}
     units: dict[Variable, Role] = {}

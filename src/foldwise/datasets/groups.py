@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foldwise.datasets.copies import are_copies, row_hashes
+from foldwise.datasets.copies import are_copies, first_occurrences, row_hashes
 from foldwise.datasets.names import counted, quoted
 from foldwise.datasets.sheet import note, warning
 from foldwise.datasets.variables import Variable
@@ -40,9 +40,9 @@ def with_copies(groups: Groups, features: Sequence[Variable], split_freely: bool
     """Tie copied rows, and so their groups, together."""
     rows = len(features[0].values)
     hashes = row_hashes(features, rows)
-    _, firsts, index = np.unique(hashes, return_index=True, return_inverse=True)
-    if len(firsts) == rows:
+    if len(first_occurrences(hashes)) == rows:
         return groups
+    _, firsts, index = np.unique(hashes, return_index=True, return_inverse=True)
     originals = firsts[index]
     repeats = f"Found {counted(rows - len(firsts), 'row')} equal to an earlier row"
     if not are_copies(features, hashes):

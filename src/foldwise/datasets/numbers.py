@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise.datasets.cells import Cells, as_text, is_absent, is_number, is_text, matches
+from foldwise.datasets.cells import Cells, as_text, distinct, is_absent, is_number, is_text, matches
 from foldwise.records.arrays import Floats
 
 SAMPLE = 200
@@ -24,14 +24,10 @@ def parse_numbers(cells: Cells, decimal: str = ".") -> Floats:
         return _floats(cells)
     if decimal == "." and is_text(cells) and (values := _plain(cells)) is not None:
         return values
-    text = as_text(cells)
-    absent = is_absent(text)
-    text = pc.if_else(absent, None, text)
-    values = _parse(text, decimal)
-    unread = np.isnan(values).sum()
-    if unread > absent.sum() and np.isnan(other := _parse(text, _other(decimal))).sum() < unread:
-        return other
-    return values
+    if is_text(cells) and 2 * len(pc.unique(cells[:SAMPLE])) < SAMPLE < len(cells):
+        text, index = distinct(cells.fill_null(""))
+        return _read(pa.chunked_array([text]), decimal)[index]
+    return _read(cells, decimal)
 
 
 def decimal_mark(columns: Sequence[Cells]) -> str | None:
@@ -49,6 +45,18 @@ def ambiguous_number(cells: Cells, mark: str) -> str | None:
         return None
     marked = as_text(cells.filter(pc.match_substring(cells, mark)))
     return marked[0].as_py() if len(marked) and matches(marked, EITHER_MARK).all() else None
+
+
+def _read(cells: Cells, decimal: str) -> Floats:
+    text = as_text(cells)
+    absent = is_absent(text)
+    text = pc.if_else(absent, None, text)
+    values = _parse(text, decimal)
+    unread = np.isnan(values).sum()
+    if unread == absent.sum() or not matches(text.filter(np.isnan(values) & ~absent), r".*\d[.,].*").any():
+        return values
+    other = _parse(text, _other(decimal))
+    return other if np.isnan(other).sum() < unread else values
 
 
 def _floats(cells: Cells) -> Floats:
@@ -89,9 +97,10 @@ def _parse(text: Cells, decimal: str) -> Floats:
     text = text.fill_null("")
     simple = matches(text, rf"-?\d+(?:[{decimal}]\d+)?")
     values = _floats(pc.if_else(simple, pc.replace_substring(text, ",", "."), None))
-    rest = text.filter(~simple)
+    dressed = ~simple & ~matches(text, r"|[a-hj-zA-HJ-Z].*")  # Of the words, only `inf` is a number.
+    rest = text.filter(dressed)
     bare = _without_signs(rest)
     digits = pc.replace_substring(pc.replace_substring_regex(bare, f"[{_other(decimal)} '’]", ""), ",", ".")
     valid = matches(bare, f"{_pattern(decimal)}|[+-]?(?i:inf|infinity)")
-    values[~simple] = _floats(pc.if_else(valid, digits, None)) / np.where(matches(rest, ".*%"), 100, 1)
+    values[dressed] = _floats(pc.if_else(valid, digits, None)) / np.where(matches(rest, ".*%"), 100, 1)
     return values

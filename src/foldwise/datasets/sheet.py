@@ -2,15 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-import pyarrow as pa
-
 from foldwise.datasets.cells import Cells
 from foldwise.errors import StudyError
 from foldwise.records.arrays import Bools
 from foldwise.settings import limits
 from foldwise.settings.datasets import Finding
-
-LONG_COLUMN_ROWS = 50_000
 
 
 @dataclass
@@ -54,9 +50,3 @@ def check_size(file: str, rows: int, columns: int) -> None:
             f"{file} has at least {rows:,} rows of {columns:,} columns, and the limit is {limits.VALUES:,} values. "
             "Use a sample of the rows, or fewer columns."
         )
-
-
-def release_memory(rows: int) -> None:
-    """Hand back a long column's memory, which Arrow's allocator would keep while NumPy asks for more."""
-    if rows >= LONG_COLUMN_ROWS:
-        pa.default_memory_pool().release_unused()

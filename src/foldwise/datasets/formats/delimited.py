@@ -14,17 +14,18 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from foldwise.datasets.cells import PADDING, Cells, is_among, is_text
-from foldwise.datasets.formats.plain import line_counts
+from foldwise.datasets.formats.plain import contains, line_counts
 from foldwise.datasets.layout import HEAD_ROWS, Layout, find_layout, to_sheet
 from foldwise.datasets.names import counted, listing, quoted
-from foldwise.datasets.sheet import LONG_COLUMN_ROWS, Sheet, check_size, warning
+from foldwise.datasets.sheet import Sheet, check_size, warning
+from foldwise.datasets.threads import LONG_COLUMN_ROWS
 from foldwise.errors import StudyError
 from foldwise.settings import limits
 
 SEPARATORS = [",", ";", "\t", "|", " "]
 SNIFFED_CHARACTERS = 20_000
 HEAD_CELLS = 500_000
-BATCH_ROWS = 10_000
+BATCH_ROWS = 5_000
 LONG_NUMBER_BYTES = 12
 
 
@@ -84,7 +85,8 @@ def _sniff(path: Path) -> Dialect:
     sample = "\n".join(lines[len(lines) // 4 :] if '"' not in sample else lines)
     found = clevercsv.Sniffer().sniff(sample, SEPARATORS) if sample.strip() else None
     separator = (found and found.delimiter) or ","
-    quote = "'" if found and found.quotechar == "'" else '"'
+    # An apostrophe that closes no cell is no quote, but a spreadsheet's guard, as in `'+`.
+    quote = "'" if found and found.quotechar == "'" and re.search(f"(?m)' *([{separator}]|$)", sample) else '"'
     escape = "\\" if found and found.escapechar == "\\" else None
     return Dialect(separator, quote, escape, separator == " " or bool(re.search(f"[{separator}] +{quote}", sample)))
 
@@ -149,7 +151,7 @@ def _arrow_batches(
         delimiter=dialect.separator,
         quote_char=dialect.quote,
         escape_char=dialect.escape or False,
-        newlines_in_values=True,
+        newlines_in_values=contains(path, dialect.quote),
         invalid_row_handler=lambda row: "skip" if misfits.skips(row.number, row.actual_columns, row.text) else "error",
     )
     converting = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
@@ -183,7 +185,9 @@ def _compact(cells: pa.Array) -> pa.Array:
     if cells.nbytes > LONG_NUMBER_BYTES * len(cells) > 0 and "." in cells[0].as_py():
         with suppress(pa.ArrowInvalid):
             cells[:1].cast(pa.float64())
-            return pc.if_else(is_among(cells, ("", "?", "NA")), None, cells).cast(pa.float64())
+            if pc.min(pc.binary_length(cells)).as_py() <= len("NA"):
+                return pc.if_else(is_among(cells, ("", "?", "NA")), None, cells).cast(pa.float64())
+            return cells.cast(pa.float64())
     return cells
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import chardet
+import numpy as np
 
 from foldwise.errors import StudyError
 from foldwise.settings import limits
@@ -66,8 +67,12 @@ def line_counts(path: Path) -> Iterator[int]:
     end = b"\n" if b"\n" in first_bytes(path) or b"\r" not in first_bytes(path) else b"\r"
     count = 0
     for block in _blocks(path):
-        count += block.count(end)
+        count += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(end)))
         yield count
+
+
+def contains(path: Path, character: str) -> bool:
+    return any(character.encode() in block for block in _blocks(path))
 
 
 def _blocks(path: Path) -> Iterator[bytes]:
