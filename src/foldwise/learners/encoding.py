@@ -9,8 +9,9 @@ The members then share one encoding, learnt from `sample`, and rows that they al
 that encodes nothing comes back as it is.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -35,7 +36,18 @@ FARTHEST = 1e12
 
 def sharing(learner: Learner, table: Table, sample: Sample) -> Learner:
     """`learner`, made ready for many fits on draws from, or reweightings of, `sample`."""
-    return _Sharing(learner, table, sample) if isinstance(learner, EncodedLearner) else learner
+    return all_sharing([learner], table, sample)[0]
+
+
+def all_sharing(learners: Sequence[Learner], table: Table, sample: Sample) -> list[Learner]:
+    """Several learners that also share with each other, such as the candidates of a search."""
+
+    @cache
+    def whole(impute: bool) -> Encoded:
+        encoding = _SharedEncoding(table, sample, impute)
+        return Encoded(encoding, encoding(table, sample.rows), table, sample)
+
+    return [_Sharing(each, whole(each.impute)) if isinstance(each, EncodedLearner) else each for each in learners]
 
 
 def values_of(table: Table, rows: Ints, columns: Ints) -> Floats:
@@ -194,10 +206,10 @@ class _SharedEncoding(Encoding):
         return vars(self) | {"last": None}
 
 
+@dataclass(frozen=True)
 class _Sharing:
-    def __init__(self, learner: EncodedLearner, table: Table, sample: Sample) -> None:
-        encoding = _SharedEncoding(table, sample, learner.impute)
-        self.learner, self.whole = learner, Encoded(encoding, encoding(table, sample.rows), table, sample)
+    learner: EncodedLearner
+    whole: Encoded
 
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
         whole = self.whole

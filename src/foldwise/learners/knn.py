@@ -15,7 +15,7 @@ from foldwise.records.table import Table
 TIE = 1e-9
 """Distances this close, relative to their terms, are equal: far more than rounding moves them."""
 SHARED_DEPTH = 4
-"""An ensemble's members all pick from one list of this many times k + 1 neighbours."""
+"""Members that each hold only some of the rows all pick from one list of this many times k + 1 neighbours."""
 LISTED = 1 << 22
 """The most neighbours that a search for ties lists at a time."""
 
@@ -57,15 +57,16 @@ class _Points:
         self.homes = (np.cumsum(distinct) - 1)[twins]
         self.x, self.classes = data.x if distinct.all() else data.x[distinct], classes[distinct]
         self.shared = shared
-        self.last: tuple[Floats, tuple[Floats, Ints]] | None = None
+        self.last: tuple[Floats, int, tuple[Floats, Ints]] | None = None
 
-    def shortlist(self, queries: Floats, k: int) -> tuple[Floats, Ints]:
-        if not self.shared:
-            return nearest(self.x, queries, k + 1)
+    def shortlist(self, queries: Floats, depth: int) -> tuple[Floats, Ints]:
+        """At least so many nearest points. Where the points are shared, so is the latest search."""
         last = self.last
-        if last is None or last[0] is not queries:
-            last = self.last = (queries, nearest(self.x, queries, SHARED_DEPTH * (k + 1)))
-        return last[1]
+        if last is None or last[0] is not queries or last[1] < depth:
+            last = (queries, depth, nearest(self.x, queries, depth))
+        if self.shared:
+            self.last = last
+        return last[2]
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"last": None}
@@ -85,9 +86,10 @@ class KnnModel(Model):
 
     def predict(self, table: Table, rows: Ints) -> Floats:
         queries = self.encoding(table, rows)
-        predictions, settled = self._poll(queries, *self.points.shortlist(queries, self.k))
-        pending, depth = np.flatnonzero(~settled), self.k
         own = np.flatnonzero(self.counts)
+        depth = self.k + 2 if len(own) == len(self.counts) else SHARED_DEPTH * (self.k + 1)
+        predictions, settled = self._poll(queries, *self.points.shortlist(queries, depth))
+        pending, depth = np.flatnonzero(~settled), self.k
         while len(pending):
             depth *= 4
             own_points = self.points.x[own]

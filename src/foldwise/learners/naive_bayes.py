@@ -26,7 +26,9 @@ class NaiveBayes(EncodedLearner):
         present, masses = data.class_masses()
         edges = data.encoding.edges
         means, variances, informative = _normals(data.x[:, : edges[0]], masses)
-        counts = masses @ data.x[:, edges[0] : edges[-1]] + 1
+        # The added row weighs as much as its class's rows do, or it would swamp a class that boosting has made light.
+        added = masses.sum(axis=1) / ((masses > 0) @ data.sample.counts)
+        counts = masses @ data.x[:, edges[0] : edges[-1]] + added[:, None]
         totals = np.add.reduceat(counts, edges[:-1] - edges[0], axis=1)
         precisions = informative / variances
         return NaiveBayesModel(

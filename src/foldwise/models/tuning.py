@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.learners.delegate import Delegate
+from foldwise.learners.encoding import all_sharing
 from foldwise.measures.score import as_loss, score
 from foldwise.models.build import build
 from foldwise.records.learner import Learner, Model, decide
@@ -37,11 +38,13 @@ class Tuned:
         splits = inner_splits(table, sample, tuning.folds, derive(seed, "tuning")) if len(tried) > 1 else []
         losses = np.full((len(tried), len(splits)), np.nan)
         measure = tuning.measure or _default_measure(table, sample)
-        for i, candidate in enumerate(tried):
-            learner = self._with(candidate)
-            losses[i] = [self._loss(measure, learner, table, sample, split, seed) for split in splits]
-        best = tried[_winner(losses, np.array([len(split.test) for split in splits]))]
-        return TunedModel(self._with(best).fit(table, sample, seed), best)
+        learners = [self._with(candidate) for candidate in tried]
+        for j, split in enumerate(splits):
+            # Grids tend to ascend, and the neighbours found for the largest k serve the rest.
+            for i, learner in reversed(list(enumerate(all_sharing(learners, table, split.train)))):
+                losses[i, j] = self._loss(measure, learner, table, sample, split, seed)
+        best = _winner(losses, np.array([len(split.test) for split in splits]))
+        return TunedModel(learners[best].fit(table, sample, seed), tried[best])
 
     def _with(self, candidate: Candidate) -> Learner:
         """A key names one of the kind's own settings, or else an entry of `params`."""
