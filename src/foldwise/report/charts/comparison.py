@@ -13,7 +13,6 @@ from foldwise.report.names import capital, label
 from foldwise.report.results import Results, text_of
 from foldwise.report.standing import TIED, Standing
 
-_MCNEMAR_MODELS = 50
 _INTERVAL_COLUMNS = ["model", "value", "low", "high", "hollow", "remark"]
 
 
@@ -77,7 +76,7 @@ def mcnemar(results: Results, standing: Standing, by_error: list[str]) -> Iterat
     if table.empty:
         return
     everyone = list(dict.fromkeys([*by_error, *table["model_a"], *table["model_b"]]))
-    models = pd.Index(everyone[:_MCNEMAR_MODELS])
+    models = pd.Index(everyone[: heatmaps.most_columns(results.outline.figures, everyone)])
     table = table[table["model_a"].isin(models) & table["model_b"].isin(models)]
     a, b = models.get_indexer(table["model_a"]), models.get_indexer(table["model_b"])
     z, significant = np.full((len(models),) * 2, math.nan), np.zeros((len(models),) * 2, bool)

@@ -7,6 +7,7 @@ from foldwise.report.figures import critical_difference, heatmaps, rows
 from foldwise.report.names import counted, label
 from foldwise.report.ranking import Ranking, rankings, win_rows
 from foldwise.report.results import Results
+from foldwise.settings.outline import SchemeOutline
 
 _BIAS_MODELS = 6
 
@@ -45,7 +46,7 @@ def _ranks(results: Results, ranking: Ranking) -> Iterator[Chart]:
     rank, tied = ranking.matrix("rank"), ranking.matrix("tied_with_best")
     if min(rank.shape) < 2:
         return
-    most = int(results.outline.figures.millimetres * 0.68 / 2.6)
+    most = heatmaps.most_columns(results.outline.figures, rank.columns)
     caption = (
         f"Each model's rank in {label(ranking.measure)} on each dataset: darker is better. A star marks the best, and "
         "a dot each model that the test does not tell from it. A model with no result has a blank."
@@ -73,7 +74,9 @@ def _scheme_bias(results: Results) -> Iterator[Chart]:
         models = list(dict.fromkeys(own["model"]))
         fitted = [model for model in models if model not in results.models_of_type("prior")] or models
         own = own[own["model"].isin(fitted[:_BIAS_MODELS])]
-        estimator = own["scheme"].where(own["measure"] == "error", own["scheme"] + ": " + own["measure"].map(label))
+        estimator = [
+            _estimator(results.schemes[scheme], measure) for scheme, measure in own[["scheme", "measure"]].to_numpy()
+        ]
         caption = (
             "Each scheme's estimate less the true error, which a large fresh sample gives: the mean (its bias) and "
             f"one standard deviation either side (its spread), over {counted(own['draws'].max(), 'dataset')} drawn "
@@ -84,3 +87,9 @@ def _scheme_bias(results: Results) -> Iterator[Chart]:
         arguments = {"rows": frame, "title": "Estimate less true error"}
         title = f"Bias and spread of the schemes: {generator}"
         yield Chart("scheme_bias", title, caption, rows.scheme_bias, arguments, subject=str(generator))
+
+
+def _estimator(scheme: SchemeOutline, measure: str) -> str:
+    if measure != "error":
+        return f"{scheme.name}: {label(measure).removesuffix(' error')}"
+    return f"{scheme.name}: .632+" if scheme.type == "bootstrap" else scheme.name

@@ -166,7 +166,7 @@ def confusion(results: Results, standing: Standing, by_error: Standing | None) -
         return
     everyone, style = in_order(table["model"], by_error), results.outline.figures
     all_classes = list(standing.dataset.summary.classes)
-    classes = _most_missed(results, standing, everyone[0], all_classes, int((style.millimetres - 12) / 3.4))
+    classes = _most_missed(results, standing, everyone[0], all_classes, heatmaps.most_columns(style, all_classes))
     models = everyone[: (3 if len(classes) <= 3 else 2 if len(classes) <= 8 else 1) if style.is_wide else 1]
     matrices = [
         table[table["model"] == model].pivot(index="truth", columns="predicted", values="count") for model in models

@@ -1,6 +1,6 @@
 """Figures of matrices."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,12 +21,26 @@ from foldwise.report.figures.sheet import (
     tick_label,
     widest,
 )
+from foldwise.settings.figures import Figures
 
 _DIVERGING = sns.color_palette("vlag", as_cmap=True)
 _SEQUENTIAL = sns.color_palette("Blues", as_cmap=True)
-_MOST_ANNOTATED = 130
+_FROM_SMALL = ListedColormap(_SEQUENTIAL(np.linspace(0, 1, 1000) ** 0.5))
+"""Spends its shades on small shares, so that rare confusions show."""
+_MOST_COUNTS = 120
+_MOST_Z = 56
 _SCALE_STEPS = 16
 _LONGEST_UPRIGHT = 110
+
+
+def most_columns(style: Figures, names: Iterable[str]) -> int:
+    """How many columns fit beside rows with these names, each wide enough for a label."""
+    room = style.millimetres / 25.4 * 72
+    return int((room - 28 - min(_name_room(room), 0.7 * FONT * max(map(len, names)))) / (FONT + 0.6))
+
+
+def _name_room(room: float) -> float:
+    return min(0.36 * room, 130)
 
 
 def mcnemar(sheet: Sheet, z: pd.DataFrame, significant: pd.DataFrame) -> None:
@@ -36,7 +50,8 @@ def mcnemar(sheet: Sheet, z: pd.DataFrame, significant: pd.DataFrame) -> None:
     marked = significant.to_numpy(bool)
     texts = [[f"{value + 0.0:.1f}".replace("-", "−") for value in row] for row in values]
     stars = np.where(marked, "*", "")
-    if not _annotate(axes, cell, np.char.add(texts, stars), ~np.isnan(values), np.abs(values) > 3.2, most=60):
+    defined = ~np.isnan(values)
+    if defined.sum() > _MOST_Z or not _annotate(axes, cell, np.char.add(texts, stars), defined, np.abs(values) > 3.2):
         for marker, where in (("<", marked & (values < 0)), ("^", marked & (values > 0))):
             _mark(axes, cell, where, marker, "white" if marker == "<" else INK)
     _scale(sheet, _DIVERGING, (-5, 5), "McNemar's z", ("row errs less", "column errs less"))
@@ -50,13 +65,16 @@ def confusion(
         counts, totals, models, sheet.facets(len(models), len(models)), strict=True
     ):
         shares = matrix.div(np.where(np.equal(total, 0), 1, total), axis=0)
-        axes, cell = _matrix(sheet, shares, (left, top, width - 4), _SEQUENTIAL, (0, 1), model, ("True", "Predicted"))
+        axes, cell = _matrix(sheet, shares, (left, top, width - 4), _FROM_SMALL, (0, 1), model, ("True", "Predicted"))
         values = matrix.to_numpy(float)
         texts = [
             [f"{value:.0f}" if value >= 10 or value % 1 == 0 else f"{value:.1f}" for value in row] for row in values
         ]
-        _annotate(axes, cell, np.array(texts), (values >= 0.05) | (len(matrix) < 5), shares.to_numpy() > 0.55)
-    _scale(sheet, _SEQUENTIAL, (0, 1), "Share of the true class")
+        least = np.sort(values, axis=None)[-_MOST_COUNTS] if values.size > _MOST_COUNTS else 0
+        _annotate(
+            axes, cell, np.array(texts), (values > max(least, 0.05)) | (len(matrix) < 5), shares.to_numpy() > 0.36
+        )
+    _scale(sheet, _FROM_SMALL, (0, 1), "Share of the true class")
 
 
 def ranks(sheet: Sheet, rank: pd.DataFrame, tied: pd.DataFrame) -> None:
@@ -83,7 +101,7 @@ def _matrix(
     """A labelled heat map in the middle of a box (left, top, width). Returns it with the size of a cell."""
     left, top, room = box
     rows, columns = values.shape
-    names = all_fitted(values.index.tolist(), min(0.36 * room, 130))
+    names = all_fitted(values.index.tolist(), _name_room(room))
     margin = widest(names) + 4 + (LINE + 2 if labels else 0)
     level = widest(all_fitted(values.columns.tolist(), _LONGEST_UPRIGHT)) + 4
     width = min((room - margin - 2) / columns, max(level, 34) if level * columns < room - margin and level < 65 else 34)
@@ -113,25 +131,23 @@ def _matrix(
 
 
 def _column_labels(sheet: Sheet, left: float, top: float, pitch: float, names: list[str]) -> float:
-    """Level if they fit, else upright; and only every so many where the columns are narrower than the type."""
+    """Level if they fit, else upright. Returns their bottom."""
     labels = all_fitted(names, _LONGEST_UPRIGHT)
     is_level = widest(labels) <= pitch - 2
-    for place in range(0, len(labels), 1 if is_level else int(np.ceil(FONT / pitch))):
+    for place, text in enumerate(labels):
         x = left + (place + 0.5) * pitch
         if is_level:
-            sheet.text(x, top + LINE / 2, labels[place], "center")
+            sheet.text(x, top + LINE / 2, text, "center")
         else:
-            sheet.text(x + 0.3 * FONT, top, labels[place], "right", va="baseline", rotation=90, rotation_mode="anchor")
+            sheet.text(x + 0.3 * FONT, top, text, "right", va="baseline", rotation=90, rotation_mode="anchor")
     bottom = top + (LINE if is_level else widest(labels))
     sheet.reach(bottom)
     return bottom
 
 
-def _annotate(
-    axes: Axes, cell: tuple[float, float], texts: Any, shown: Any, on_dark: Any, most: int = _MOST_ANNOTATED
-) -> bool:
-    """Write the texts in their cells, if they are few and fit."""
-    if shown.sum() > most or widest(texts[shown].tolist()) > cell[0] - 1:
+def _annotate(axes: Axes, cell: tuple[float, float], texts: Any, shown: Any, on_dark: Any) -> bool:
+    """Write the texts in their cells, if they fit."""
+    if widest(texts[shown].tolist()) > cell[0] - 1:
         return False
     for row, column in np.argwhere(shown):
         colour = "white" if on_dark[row, column] else INK

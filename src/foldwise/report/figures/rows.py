@@ -27,11 +27,11 @@ def _row_axes(
 ) -> list[Axes]:
     """An axes for each title, with the names on the left and remarks on the right. Row i is at y = i."""
     remarks = remarks if sheet.is_wide else ()
-    labels = all_fitted(names, sheet.width * (0.3 if sheet.is_wide else 0.42))
+    labels = all_fitted(names, sheet.width * (0.3 if sheet.is_wide or len(titles) > 1 else 0.42))
     pitch = lines * (14 if len(names) <= 8 else 11.5 if len(names) <= 24 else 9.5)
     left, height = EDGE + widest(labels) + 5, pitch * len(names)
     room = sheet.width - EDGE - left - (widest(remarks) + 4 if any(remarks) else 0)
-    columns = int(np.clip(room // 85, 1, len(titles)))
+    columns = int(np.clip(room // 82, 1, len(titles)))
     found, top = [], sheet.bottom
     for place, title in enumerate(titles):
         if place % columns == 0:
@@ -73,7 +73,7 @@ def criteria(sheet: Sheet, values: pd.DataFrame, logarithmic: Sequence[str]) -> 
         column = values[title]
         if title in logarithmic:
             column = column.where(column > 0)
-            log_axis(axes, column)
+            log_axis(axes, column, ticks=3 if sheet.is_wide else 2)
         for row, (model, value) in enumerate(column.items()):
             if not np.isnan(value):
                 axes.plot(value, row, **point_style(sheet.looks[str(model)]), clip_on=False)

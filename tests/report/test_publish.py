@@ -1,0 +1,143 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from foldwise.report import page
+from foldwise.report.publish import publish
+from foldwise.report.terminal import leaderboard
+from tests.report.made_studies import AWKWARD, CV, FIXED, study, with_analyses, write_report
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+
+
+def contents_of(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    """A report with awkward names everywhere: its outline, tables, figures and folder."""
+    skills = {name: 0.5 + place / 4 for place, name in enumerate(AWKWARD)}
+    outline, tables = study(skills, datasets=(AWKWARD[0], AWKWARD[3]), classes=("<b>", "$y$"), rows=100)
+    failure = {"kind": "failed", "dataset": AWKWARD[0], "scheme": "cv", "model": "<i>", "message": "</table> 100% \\"}
+    tables |= {"problems": pd.DataFrame([failure]), "curves": tables["curves"].query("curve == 'roc'")}
+    folder = tmp_path_factory.mktemp("awkward")
+    return outline, tables, write_report(outline, tables, folder), folder
+
+
+def test_only_files_named_timings_depend_on_the_times(awkward, tmp_path):
+    outline, tables, _, folder = awkward
+    shutil.copytree(folder / "cache", tmp_path / "cache")
+    slower = tables["timings"].assign(fit_seconds=lambda rows: rows["fit_seconds"][::-1].to_numpy() * 1234)
+    write_report(outline, tables | {"timings": slower}, tmp_path)
+    before, after = contents_of(folder / "report"), contents_of(tmp_path / "report")
+    assert before.keys() == after.keys()
+    changed = [path for path in before if before[path] != after[path]]
+    assert changed
+    assert all(path.rpartition("/")[2].startswith("timings") for path in changed)
+    assert not any(str(folder).encode() in content for content in before.values())
+
+
+def test_unchanged_files_are_not_rewritten(awkward):
+    outline, tables, figures, folder = awkward
+    before = {path: path.stat().st_ino for path in (folder / "report").rglob("*")}
+    publish(outline, tables, figures, folder / "cache", folder / "report")
+    assert before == {path: path.stat().st_ino for path in (folder / "report").rglob("*")}
+
+
+def test_a_removed_datasets_files_go_and_the_users_own_stay(awkward, tmp_path):
+    folder = awkward[3]
+    shutil.copytree(folder / "report", tmp_path / "again")
+    (tmp_path / "again/figures/mine.pdf").write_text("mine")
+    for name in ("again", "fresh"):
+        publish(*study(), [], folder / "cache", tmp_path / name)
+    assert contents_of(tmp_path / "again") == contents_of(tmp_path / "fresh") | {"figures/mine.pdf": b"mine"}
+
+
+def test_the_csv_holds_full_precision_and_provenance_the_seed(awkward):
+    outline, tables, _, folder = awkward
+    read = pd.read_csv(folder / "report/tables/estimates.csv", dtype=object)
+    pd.testing.assert_series_equal(read["value"].astype(float), tables["estimates"]["value"], check_exact=True)
+    assert "'=1+1" in set(read["model"])
+    provenance = json.loads((folder / "report/provenance.json").read_text())
+    assert (provenance["seed"], list(provenance["datasets"])) == (outline.seed, [AWKWARD[0], AWKWARD[3]])
+
+
+def test_a_study_in_which_everything_failed_has_a_page_that_says_why(tmp_path):
+    outline, _ = study(datasets=("a", "b", "c"), rows=20)
+    failure = {"kind": "failed", "dataset": "a", "scheme": "cv", "model": "tree", "message": "out of memory"}
+    tables = {"problems": pd.DataFrame([failure])}
+    write_report(outline, tables, tmp_path)
+    text = (tmp_path / "report/index.html").read_text()
+    assert text.index("No model finished, so") < text.index("out of memory")
+    assert (tmp_path / "report/tables/estimates.csv").read_text().startswith("dataset,scheme,model,measure,value")
+    assert "out of memory" in leaderboard(outline, tables)
+
+
+def test_publishing_loads_no_plotting_library():
+    code = "import sys, foldwise.report.publish, foldwise.report.terminal; sys.exit('matplotlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_latex_marks_the_best_and_those_tied_with_it(tmp_path):
+    publish(*study(), [], tmp_path, tmp_path)
+    rows = [line for line in (tmp_path / "tables/leaderboard__toy__cv.tex").read_text().splitlines() if " & " in line]
+    assert rows[1].startswith(r"adaboost-tree & \textbf{0.045}")
+    assert rows[2].startswith(r"bagging-tree & \underline{0.055}")
+    assert rows[3].startswith("xgboost & 0.185")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_every_latex_file_compiles_with_awkward_names(awkward, tmp_path):
+    outline, tables = study(datasets=("a", "b", "c"), schemes=(CV, FIXED), rows=60)
+    publish(outline, with_analyses(outline, tables), [], tmp_path, tmp_path / "plain")
+    shutil.copytree(awkward[3] / "report", tmp_path / "awkward")
+    inputs = "".join(f"\\input{{{path.relative_to(tmp_path)}}}\n\n" for path in sorted(tmp_path.rglob("*.tex")))
+    bibliography = r"\bibliographystyle{plain}\bibliography{plain/methods}"
+    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "paper.tex").write_text(f"{preamble}\n{inputs}{bibliography}\\end{{document}}\n")
+    pdflatex = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"]
+    for command in (pdflatex, ["bibtex", "paper"], pdflatex):
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", check=False)
+        assert done.returncode == 0, done.stdout[-2000:]
+    assert "Breiman" in (tmp_path / "paper.bbl").read_text()
+    assert r"a\_b \& 50\% &" in (tmp_path / "awkward/tables/estimates.tex").read_text()
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+def test_the_page_opens_alone_offline_on_a_phone_and_sorts_a_table(awkward, tmp_path, monkeypatch):
+    from playwright.sync_api import sync_playwright
+
+    outline, tables, figures, folder = awkward
+    monkeypatch.setattr(page, "_PLAIN_FIGURES", 3)
+    publish(outline, tables, figures, folder / "cache", tmp_path / "report")
+    alone = tmp_path / "alone.html"
+    shutil.copy(tmp_path / "report/index.html", alone)
+    complaints, requests = [], []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        tab = browser.new_page(viewport={"width": 375, "height": 700})
+        for event in ("console", "pageerror", "dialog"):
+            tab.on(event, lambda complaint: complaints.append(complaint))
+        tab.on("request", lambda request: requests.append(request.url))
+        tab.goto(alone.as_uri())
+        tab.wait_for_function("[...document.querySelectorAll('img:not(.timed)')].every((each) => each.naturalWidth)")
+        assert tab.locator("img:not(.timed)").count() == sum(not figure.is_timed for figure in figures)
+        assert tab.evaluate("document.documentElement.scrollWidth") == 375
+        assert tab.locator("script").count() == 1
+        assert AWKWARD[0] in tab.locator("#answer").inner_text()
+        links = tab.eval_on_selector_all("a:not([href^='#'])", "(all) => all.map((a) => a.getAttribute('href'))")
+        assert all((tmp_path / "report" / link).is_file() for link in links)
+
+        table = tab.locator("section.dataset table").first
+        for descending in (False, True):
+            table.get_by_role("button", name="Error").click()
+            errors = [float(text.split()[0]) for text in table.locator("td:nth-child(2)").all_inner_texts()]
+            assert errors == sorted(errors, reverse=descending)
+        assert errors[0] > errors[-1]
+    assert complaints == []
+    assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]
