@@ -109,10 +109,36 @@ def test_sensitivity_on_one_test_set_has_the_exact_interval_of_its_own_rows():
 
 @pytest.mark.parametrize("rows", [200, 5000])
 def test_the_bootstrap_of_a_mean_agrees_with_the_paired_t_test(rows):
-    panel = guessed_panel(table_of(3 * rows, 0), "holdout", skills=(1, 1.2))
+    table = table_of(3 * rows, 0)
+    panel = guessed_panel(table, "holdout", skills=(1, 1.2))
     a, b = (np.abs(own.scores[:, 0] - panel.y[own.rows]) for own in panel.predictions.values())
-    row, peer = comparison(evaluate(panel), "mae"), stats.ttest_rel(a, b).confidence_interval()
-    assert row.high - row.low == pytest.approx(peer.high - peer.low, rel=0.08)
+    peer = stats.ttest_rel(a, b).confidence_interval()
+    for scheme, allowance in (("fixed", 1), ("holdout", 1.5)):
+        row = comparison(evaluate(panel_of(table, panel.predictions, scheme)), "mae")
+        assert row.high - row.low == pytest.approx((peer.high - peer.low) * allowance**0.5, rel=0.08)
+
+
+@pytest.mark.parametrize(("scheme", "settings", "guard"), [("kfold", {"repeats": 3}, 1), ("forward", {}, 0)])
+def test_the_guarded_t_follows_its_formula(scheme, settings, guard):
+    panel = guessed_panel(replace(table_of(120), time=np.arange(120.0)), scheme, settings)
+    own, gap = panel.predictions["m0"], wrong_of(panel, "m0") - wrong_of(panel, "m1")
+    splits = np.array([part.mean() for part in by_split(panel, gap)])
+    rows = pd.Series(gap).groupby(own.rows).mean()
+    j, n, ratio = len(splits), len(rows), own.n_test[0] / own.n_train.mean()
+    between_splits = (1 / j + guard * ratio / 3) * splits.var(ddof=1)
+    between_rows = (1 + guard * (1 - ratio) * (1 - n / len(gap))) * rows.var() / n + 2 / n**2
+    total = between_splits + between_rows
+    df = min(total**2 / (between_splits**2 / (j - 1) + between_rows**2 / (n - 1)), n - 1)
+    row = comparison(evaluate(panel), "error")
+    assert row.p == pytest.approx(2 * stats.t.sf(abs(gap.mean()) / np.sqrt(total), df))
+    classic = abs(splits.mean()) / np.sqrt((1 / j + ratio) * splits.var(ddof=1))
+    assert row.p_classic == pytest.approx(2 * stats.t.sf(classic, j - 1))
+
+
+def test_a_one_sided_measure_is_tested_only_as_the_headline():
+    measures = set(evaluate(guessed_panel(table_of(), "kfold", measure="sensitivity"))["comparisons"].measure)
+    assert "sensitivity" in measures
+    assert "specificity" not in measures
 
 
 def test_copies_of_rows_in_groups_add_no_evidence():
@@ -121,7 +147,7 @@ def test_copies_of_rows_in_groups_add_no_evidence():
     copied = {name: own.repeat(10) for name, own in scores.items()}
     once = evaluate(one_test_set(y, scores))
     tenfold = evaluate(one_test_set(y.repeat(10), copied, groups=np.arange(800) // 10))
-    for measure in ("error", "auc", "brier", "f1"):
+    for measure in ("error", "auc", "brier", "mcc"):
         for pick in (lambda t, m: estimate(t, "a", m), comparison):
             few, many = pick(once, measure), pick(tenfold, measure)
             assert many.high - many.low == pytest.approx(few.high - few.low, rel=0.1), measure

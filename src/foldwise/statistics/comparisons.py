@@ -12,10 +12,11 @@ from foldwise.statistics import paired
 from foldwise.statistics.design import Design, Plan
 from foldwise.statistics.disagreement import Disagreement
 from foldwise.statistics.frames import Block
-from foldwise.statistics.measured import Measured, uses_delong, variance
+from foldwise.statistics.measured import Measured, uses_delong
 from foldwise.statistics.paired import Outcome
 from foldwise.statistics.pairs import Pairs
 from foldwise.statistics.replicates import Spread
+from foldwise.statistics.variance import variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,22 +59,28 @@ def compare(
     """`measured` holds two models or more, whose values are defined."""
     pairs = Pairs.of(list(measured))
     spreads = [_oriented(measure, own.spread) for own in measured.values()]
-    stacked = [np.stack([getattr(spread, field.name) for spread in spreads]) for field in fields(Spread)]
+    values, by_split, splits, units = (
+        np.stack([getattr(spread, field.name) for spread in spreads]) for field in fields(Spread)
+    )
+    is_delong = measure == "auc" and uses_delong(design)
+    # One more row for each side, as counts of a few rows can agree by chance, and then show no spread.
+    grain = np.nan_to_num([0.0 if is_delong else own.trials**-2 for own in measured.values()])
+
     # One model at a time against those after it, since DeLong's deviations are as many as the rows.
     parts = []
     for a in range(len(spreads) - 1):
-        gap = Spread(*(paired.subtract(part[a], part[a + 1 :]) for part in stacked[:2]),
-                     *(part[a] - part[a + 1 :] for part in stacked[2:]))  # fmt: skip
-        parts.append((gap.value, gap.by_split, *variance(gap, design)))
-    difference, by_split, squared, df = map(np.concatenate, zip(*parts, strict=True))
+        b = slice(a + 1, None)
+        gap = Spread(
+            paired.subtract(values[a], values[b]),
+            paired.subtract(by_split[a], by_split[b]),
+            splits[a] - splits[b],
+            units[a] - units[b],
+        )
+        parts.append((gap.value, gap.by_split, *variance(measure, gap, design, grain[a] + grain[b])))
+    difference, split_differences, squared, df = map(np.concatenate, zip(*parts, strict=True))
 
-    if measure == "auc" and uses_delong(design):
-        outcome = paired.t_test("delong", difference, squared, np.inf, alpha)
-    else:
-        # One more row for each side: counts of a few rows can agree by chance, and then show no spread.
-        grain = np.nan_to_num(np.array([1 / own.trials for own in measured.values()]))
-        test = "bootstrap" if design.plan is Plan.ONE_TEST_SET else "guarded_t"
-        outcome = paired.t_test(test, difference, squared + grain[pairs.a] ** 2 + grain[pairs.b] ** 2, df, alpha)
+    test = "delong" if is_delong else "bootstrap" if design.plan is Plan.ONE_TEST_SET else "guarded_t"
+    outcome = paired.t_test(test, difference, squared, np.inf if is_delong else df, alpha)
     # Without any spread, the evidence is that every unit points the same way: the sign test's.
     unanimous = (squared < (paired.NEGLIGIBLE * difference) ** 2) * 2.0 ** (1 - design.units)
     outcome = replace(outcome, p=np.maximum(outcome.p, unanimous))
@@ -82,7 +89,7 @@ def compare(
 
     p_classic = np.full(len(difference), np.nan)
     if design.plan is not Plan.ONE_TEST_SET:
-        p_classic = paired.corrected_t(by_split, design.test_to_train)[1]
+        p_classic = paired.corrected_t(split_differences, design.test_to_train)[1]
     return Comparison(measure, pairs, difference, outcome, p_classic)
 
 

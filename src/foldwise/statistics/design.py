@@ -15,13 +15,19 @@ class Plan(Enum):
     ONE_TEST_SET = auto()
     RESAMPLED = auto()
     FIVE_BY_TWO = auto()
+    FORWARD = auto()
     LEAVE_ONE_OUT = auto()
     JACKKNIFE = auto()
     BOOTSTRAP = auto()
 
     @property
     def has_tests(self) -> bool:
-        return self in (Plan.ONE_TEST_SET, Plan.RESAMPLED, Plan.FIVE_BY_TWO)
+        return self is Plan.ONE_TEST_SET or self.has_splits
+
+    @property
+    def has_splits(self) -> bool:
+        """Whether the spread between splits enters the variance."""
+        return self in (Plan.RESAMPLED, Plan.FIVE_BY_TWO, Plan.FORWARD)
 
     @property
     def has_intervals(self) -> bool:
@@ -34,6 +40,7 @@ class Plan(Enum):
 
 _PLANS = {
     "five_by_two": Plan.FIVE_BY_TWO,
+    "forward": Plan.FORWARD,
     "loo": Plan.LEAVE_ONE_OUT,
     "jackknife": Plan.JACKKNIFE,
     "bootstrap": Plan.BOOTSTRAP,
@@ -45,6 +52,8 @@ class Design:
     """The splits without the full fit. An entry is one test row of one split. All codes run from 0 without gaps."""
 
     plan: Plan
+    is_holdout: bool
+    """Whether the training rows were a random draw, as opposed to those of the models that will be used."""
     row: Ints
     unit: Ints
     """Per entry: its group, or else its row. Units are independent of each other."""
@@ -59,8 +68,10 @@ class Design:
         kept = shared.repeat != FULL_FIT
         n_test = shared.n_test[kept]
         tested, row = np.unique(shared.rows[: n_test.sum()], return_inverse=True)
+        plan = _PLANS.get(panel.scheme.type, Plan.RESAMPLED)
         return cls(
-            plan=_PLANS.get(panel.scheme.type, Plan.ONE_TEST_SET if len(n_test) == 1 else Plan.RESAMPLED),
+            plan=Plan.ONE_TEST_SET if plan.has_splits and len(n_test) == 1 else plan,
+            is_holdout=panel.scheme.type == "holdout",
             row=row,
             unit=row if panel.groups is None else _by_first_appearance(panel.groups[tested])[row],
             split=np.repeat(np.arange(len(n_test)), n_test),
@@ -98,7 +109,7 @@ class Design:
         """Per entry. The bootstrap first averages each row over the samples that omit it."""
         return 1 / np.bincount(self.row)[self.row] if self.plan is Plan.BOOTSTRAP else np.ones(self.entries)
 
-    @property
+    @cached_property
     def test_to_train(self) -> float:
         """Where the training sizes are unknown, a split is taken to train on the rows that only others test."""
         tested = self.n_test.mean()

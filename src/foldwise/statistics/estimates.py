@@ -11,8 +11,9 @@ from foldwise.statistics import optimism
 from foldwise.statistics.design import Design, Plan
 from foldwise.statistics.entrant import Entrant
 from foldwise.statistics.frames import Block
-from foldwise.statistics.measured import SHARES, Measured, measures_of, uses_delong, variance
+from foldwise.statistics.measured import SHARES, Measured, measures_of, uses_delong
 from foldwise.statistics.paired import NEGLIGIBLE, t_quantile
+from foldwise.statistics.variance import variance
 
 _SCHEME_NOTES = {
     Plan.LEAVE_ONE_OUT: "the interval is approximate, as the fits share nearly all their rows",
@@ -57,7 +58,7 @@ def interval(name: str, measured: Measured, entrant: Entrant) -> tuple[float, fl
     if is_one_share and _rows_are_trials(design):
         return binomial_interval(value, measured.trials, alpha)
 
-    squared, df = variance(measured.spread, design)
+    squared, df = variance(name, measured.spread, design)
     reach = float(t_quantile(np.inf if name == "auc" and uses_delong(design) else df, alpha) * np.sqrt(squared))
     if isnan(reach):
         return nan, nan

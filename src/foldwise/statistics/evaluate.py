@@ -26,11 +26,17 @@ TABLES = (
     *("estimates", "comparisons", "mcnemar", "bagging_vs_boosting", "confusion", "curves", "roc_dominance"),
     *("operating_points", "criteria", "tuning", "timings"),
 )
+ONE_SIDED = ("sensitivity", "specificity", "ppv", "npv", "f1")
+"""Tested only as the headline. They follow where a fit puts its cut, which can be the luck of the whole table, and then
+no resampling of that table shows it."""
 Blocks = dict[str, list[Block]]
 
 
 def evaluate(panel: Panel) -> dict[str, pd.DataFrame]:
-    blocks: Blocks = {table: [] for table in TABLES}
+    blocks: ONE_SIDED = ("sensitivity", "specificity", "ppv", "npv", "f1")
+"""Tested only as the headline. They follow where a fit puts its cut, which can be the luck of the whole table, and then
+no resampling of that table shows it."""
+Blocks = {table: [] for table in TABLES}
     if panel.models:
         _fill(blocks, panel)
     return {table: frame(table, blocks[table], dataset=panel.dataset, scheme=panel.scheme.name) for table in TABLES}
@@ -83,9 +89,9 @@ def _rocs(entrant: Entrant) -> Iterator[tuple[int, roc.Roc]]:
 
 
 def _compared(panel: Panel) -> list[str]:
-    """The headline first. With neither costs nor priors, `cost` only repeats the error."""
+    """The headline, and then the measures that add to it. With neither costs nor priors, `cost` is the error."""
     judging = panel.judging
-    idle = ("cost",) if judging.costs is None and judging.priors is None else ()
+    idle = ONE_SIDED + ("cost",) * (judging.costs is None and judging.priors is None)
     return [judging.measure, *(name for name in RANKED if name not in (judging.measure, *idle))]
 
 

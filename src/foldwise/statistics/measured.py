@@ -50,17 +50,6 @@ def uses_delong(design: Design) -> bool:
     return design.plan is Plan.ONE_TEST_SET and not design.grouped
 
 
-def variance(spread: Spread, design: Design) -> tuple[Floats, Floats]:
-    """The variance of an estimate or of a difference, and its degrees of freedom."""
-    between_units = (spread.units**2).sum(axis=-1)
-    if not spread.splits.shape[-1]:
-        return between_units, np.full_like(between_units, design.units - 1)
-    splits = np.isfinite(spread.by_split).sum(axis=-1)
-    corrected = (1 + splits * design.test_to_train) * (spread.splits**2).sum(axis=-1)
-    guarded = np.maximum(corrected, between_units) if design.plan is Plan.FIVE_BY_TWO else corrected + between_units
-    return guarded, np.minimum(splits, design.units) - 1.0
-
-
 def _delong_deviations(t: Tested) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         members = t.class_weights[0, t.y]

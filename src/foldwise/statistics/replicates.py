@@ -53,7 +53,7 @@ class Replicates:
             cells = rng.integers(bundles, size=(BOOTSTRAP_SAMPLES, bundles))
             cells += bundles * np.arange(BOOTSTRAP_SAMPLES)[:, None]
             draws = np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape).astype(float)
-        splits = design.splits if design.plan in (Plan.RESAMPLED, Plan.FIVE_BY_TWO) else 0
+        splits = design.splits if design.plan.has_splits else 0
         return cls(design.split, splits, bundle, bundles, draws)
 
     def __call__(self, values: Floats, by: Ints | None, width: int) -> Floats:
@@ -67,16 +67,18 @@ class Replicates:
         return np.concatenate(blocks)
 
     def spread(self, replicated: Floats) -> Spread:
-        """Sort out a measure's values in the replicates, which run along the last axis."""
-        value, alone, all_but_one, units = np.split(replicated, np.cumsum([1, self.splits, self.splits]), axis=-1)
+        """Sort out a measure's values in the replicates."""
+        alone, all_but_one = replicated[1 : 1 + 2 * self.splits].reshape(2, self.splits)
+        units = replicated[1 + 2 * self.splits :]
         # The bootstrap's variance falls short by (n − 1)/n, which matters for few groups.
         bootstrap_factor = None if self.draws is None else self.bundles / max(self.bundles - 1, 1)
-        return Spread(value[..., 0], alone, _deviations(all_but_one), _deviations(units, bootstrap_factor))
+        return Spread(replicated[0], alone, _deviations(all_but_one), _deviations(units, bootstrap_factor))
 
 
 def _deviations(replicated: Floats, bootstrap_factor: float | None = None) -> Floats:
     """Scaled as a jackknife's, or with a factor as a bootstrap's. Undefined replicates are left out."""
     defined = np.isfinite(replicated)
-    count = np.maximum(defined.sum(axis=-1, keepdims=True), 1)
-    centred = np.where(defined, replicated - np.nansum(replicated, axis=-1, keepdims=True) / count, 0.0)
-    return centred * np.sqrt((count - 1 if bootstrap_factor is None else bootstrap_factor) / count)
+    if not (count := np.count_nonzero(defined)):
+        return np.zeros(len(replicated))
+    centred = np.where(defined, replicated - replicated[defined].sum() / count, 0.0)
+    return centred * ((count - 1 if bootstrap_factor is None else bootstrap_factor) / count) ** 0.5
