@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from foldwise.datasets.cells import MISSING, MISSING_WORDS, PADDING, Cells, as_text, is_among, is_text
+from foldwise.datasets.cells import MISSING, MISSING_WORDS, PADDING, Cells, as_text, from_values, is_among, is_text
 from foldwise.datasets.names import counted, fold, quoted, squash, unique_names
+from foldwise.datasets.numbers import parse_numbers
 from foldwise.datasets.sheet import Sheet, note
 from foldwise.records.arrays import Bools
 from foldwise.settings.datasets import Finding
@@ -44,7 +45,8 @@ def find_layout(head: Sequence[Row], target: str | None) -> Layout:
     body = rows[len(rows) // 2 :]
     width = max(Counter(map(len, body)).items(), key=lambda item: (item[1], item[0]))[0]
     grid = _Grid(rows, width)
-    header, start = grid.header_and_start(target)
+    gaps = np.diff([*indices, indices[-1] + 1, indices[-1] + 2]) > 1
+    header, start = grid.header_and_start(target, set_apart=gaps[:-1] & ~gaps[1:])
     findings = []
     if above := start if header is None else header:
         findings.append(note(f"Skipped {counted(above, 'row')} above the table, from {_first_cell(rows[0])}."))
@@ -84,7 +86,7 @@ def to_sheet(file: str, format: str, layout: Layout, columns: list[Cells]) -> Sh
 
 
 class _Grid:
-    """The first rows that are not empty, and which of their columns hold figures."""
+    """The first rows that are not empty, and which columns hold figures, words, and words that are repeated labels."""
 
     def __init__(self, rows: list[list[str]], width: int) -> None:
         self.rows, self.width = rows, width
@@ -94,6 +96,8 @@ class _Grid:
         self.used = [j for j in judged if present[j]]
         self.figures = [j for j in self.used if 2 * sum(map(_is_figure, present[j])) > len(present[j])]
         self.words = [j for j in self.used if j not in self.figures]
+        below = {j: [row[j] for row in rows[1:] if len(row) == width] for j in self.words}
+        self.labels = [j for j in self.words if 2 * len(set(below[j])) <= len(below[j])]
 
     def cells(self, index: int, columns: list[int]) -> list[str]:
         return [self.rows[index][j] for j in columns if j < len(self.rows[index]) and self.rows[index][j]]
@@ -111,7 +115,8 @@ class _Grid:
 
     def is_data(self, index: int) -> bool:
         cells = [cell for cell in self.cells(index, self.figures) if not _is_absent(cell)]
-        return len(self.rows[index]) == self.width and bool(cells) and all(map(_is_figure, cells))
+        known = bool(cells) or self.recurring(index, self.labels) > 0
+        return len(self.rows[index]) == self.width and known and all(map(_is_figure, cells))
 
     def is_header(self, index: int) -> bool:
         row = self.rows[index]
@@ -119,9 +124,12 @@ class _Grid:
             return True
         cells = self.cells(index, self.figures)
         named = sum(not _is_absent(cell) and any(map(str.isalpha, cell)) and not _is_figure(cell) for cell in cells)
-        if self.figures:
-            return 2 * named > len(cells) or (named > 0 and not self.recurring(index, self.words))
-        return 2 * self.recurring(index, self.words) < len(self.words)
+        if not self.figures:
+            return 2 * self.recurring(index, self.labels) <= len(self.labels)
+        if 2 * named > len(cells):
+            return True
+        named_by_numbers = bool(self.labels) and _rise(cells)
+        return (named > 0 or named_by_numbers) and not self.recurring(index, self.words)
 
     def is_units(self, index: int) -> bool:
         cells = self.cells(index, self.figures)
@@ -129,15 +137,18 @@ class _Grid:
             return False
         return not (self.cells(index, self.words) and all(_is_absent(cell) or cell[0] in "<>" for cell in cells))
 
-    def header_and_start(self, target: str | None) -> tuple[int | None, int]:
-        full = (
-            index
-            for index, row in enumerate(self.rows)
-            if len(row) >= self.width - 1
-            and 2 * len(self.cells(index, self.used)) > len(self.used)
-            and not (row[0].startswith("#") and len(row) != self.width)
-        )
-        top = next(full, 0)
+    def is_title(self, index: int, set_apart: bool) -> bool:
+        """Whether the row has too few cells for the table, or stands apart above its header."""
+        row = self.rows[index]
+        if 2 * len(self.cells(index, self.used)) <= len(self.used):
+            return True
+        if len(row) != self.width:
+            return len(row) < self.width - 1 or set_apart or row[0].startswith("#")
+        return set_apart and bool(self.figures or self.labels) and self.is_header(index + 1)
+
+    def header_and_start(self, target: str | None, set_apart: Bools) -> tuple[int | None, int]:
+        """The header's index, if any, and the next row's. `set_apart` marks rows with an empty line below."""
+        top = next((index for index, apart in enumerate(set_apart) if not self.is_title(index, apart)), 0)
         candidates = range(min(top + 2, len(self.rows)))
         if target and not (re.fullmatch(r"-?\d{1,9}", target) and abs(int(target)) <= self.width):
             key = squash(target)
@@ -147,17 +158,29 @@ class _Grid:
                     return index, index + 1
         if self.is_header(top):
             below = top + 1
-            if below in candidates and self.fullness(below) > self.fullness(top) + 1 and self.is_header(below):
+            if (
+                below in candidates
+                and self.fullness(below) > self.fullness(top)
+                and self.figures
+                and self.is_header(below)
+            ):
                 top = below  # Names of column groups stand above the names of the columns.
             return top, top + 1
         while top > 0 and self.is_data(top - 1):
             top -= 1
-        return (top - 1 if top > 0 and self.fullness(top - 1) > 1 and self.is_header(top - 1) else None), top
+        above = self.rows[top - 1] if top else []
+        partly_named = len(above) == self.width and self.fullness(top - 1) > 1 and self.is_header(top - 1)
+        return (top - 1 if partly_named else None), top
 
 
 def _count_to(count: int) -> list[str]:
     """The names that pandas gives to unnamed columns."""
     return [str(j) for j in range(count)]
+
+
+def _rise(cells: Row) -> bool:
+    """Whether the cells are rising numbers, as years or wavelengths are."""
+    return len(cells) > 1 and bool((np.diff(parse_numbers(from_values(list(cells)))) > 0).all())
 
 
 def _is_figure(cell: str) -> bool:
@@ -185,16 +208,19 @@ def _rows_equal_to(sheet: Sheet, row: Row) -> Bools:
     return equal
 
 
-def _total_label(sheet: Sheet, row: int) -> str | None:
-    """The row's only word, if it is one like `Total` that stands before its figures and nowhere else in its column."""
-    label = None
-    for cells in sheet.columns.values():
-        value = cells[row].as_py()
-        cell = "" if value is None else str(value).strip(PADDING)
-        if cell and label is None:
-            if not TOTAL.fullmatch(fold(cell)) or is_among(as_text(cells), [cell]).sum() > 1:
-                return None
-            label = cell
-        elif not _is_absent(cell) and not _is_figure(cell):
-            return None
-    return label
+def _total_label(sheet: Sheet, index: int) -> str | None:
+    """The row's only word, if it is one like `Total`, stands before its figures, and is no category of its column."""
+    row = ((cells, _cell(cells, index)) for cells in sheet.columns.values())
+    cells, label = next(((cells, cell) for cells, cell in row if cell), (None, ""))
+    if not TOTAL.fullmatch(fold(label)):
+        return None
+    rest = [cell for _, cell in row]
+    if not all(_is_absent(cell) or _is_figure(cell) for cell in rest) or is_among(as_text(cells), [label]).sum() > 1:
+        return None
+    among_categories = not _is_figure(_cell(cells, 0)) and len(pc.unique(cells)) < len(sheet)
+    return None if among_categories and all(rest) else label
+
+
+def _cell(cells: Cells, index: int) -> str:
+    value = cells[index].as_py()
+    return "" if value is None else str(value).strip(PADDING)

@@ -56,7 +56,7 @@ class Typist:
     def __init__(self, sheet: Sheet, source: Source, usual_decimal: str | None = None) -> None:
         self.file, self.separator, self.source = sheet.file, sheet.separator, source
         self.decimal = source.decimal or decimal_mark(list(sheet.columns.values())) or usual_decimal
-        self.missing_numbers = parse_numbers(from_values(list(source.missing))) if source.missing else None
+        self.missing_numbers = parse_numbers(from_values(list(source.missing))) if source.missing else np.empty(0)
 
     def infer(self, name: str, cells: Cells) -> Variable:
         if pa.types.is_dictionary(cells.type) or pa.types.is_boolean(cells.type):
@@ -96,8 +96,7 @@ class Typist:
         values = parse_numbers(cells, self.decimal or ".")
         values[np.isinf(values)] = np.nan
         variable = self._with_strays(Variable(name, values), cells)
-        if self.missing_numbers is not None:
-            values[np.isin(values, self.missing_numbers)] = np.nan
+        values[np.isin(values, self.missing_numbers)] = np.nan
         if self.decimal is None and self.separator != ",":
             mark = "." if self.separator == ";" and ambiguous_number(cells, ".") else ","
             if (cell := ambiguous_number(cells, mark)) and not variable.strays:
@@ -125,7 +124,9 @@ class Typist:
         if not self.source.missing:
             return cells
         text = as_text(cells)
-        return pc.if_else(is_among(text, self.source.missing), "", text)
+        return pc.if_else(
+            is_among(text, self.source.missing) | np.isin(parse_numbers(text), self.missing_numbers), "", text
+        )
 
     def _strays(self, cells: Cells, values: Floats) -> tuple[str, ...]:
         if not (unread := np.isnan(values)).any():

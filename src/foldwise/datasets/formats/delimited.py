@@ -55,7 +55,7 @@ def read_delimited(path: Path, file: str, target: str | None) -> Sheet:
         check_size(file, lines - last_lines[layout.start], layout.width)
     skipped = last_lines[layout.start]
     misfits = _Misfits(file, dialect, layout)
-    if dialect.padded:
+    if dialect.padded or any(len(row) > layout.width for row in head[layout.start :]):
         batches = _padded_batches(path, file, dialect, skipped, misfits)
     else:
         batches = _arrow_batches(path, dialect, skipped, misfits, line_bytes=path.stat().st_size // max(lines, 1))
@@ -166,12 +166,13 @@ def _arrow_batches(
 def _padded_batches(
     path: Path, file: str, dialect: Dialect, skipped: int, misfits: _Misfits
 ) -> Iterator[list[pa.Array]]:
-    """Arrow's parser cannot skip spaces, and Python's can."""
+    """Arrow's parser cannot skip spaces, or spare separators at the end of some rows. Python's can."""
+    width = misfits.layout.width
 
     def fitting() -> Iterator[list[str]]:
         for line, row in _rows(path, file, dialect):
-            if line > skipped and len(row) == misfits.layout.width:
-                yield row
+            if line > skipped and len(row) >= width and not any(row[width:]):
+                yield row[:width]
             elif line > skipped and not misfits.skips(line, len(row), dialect.separator.join(row)):
                 raise StudyError(misfits.error)
 

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,7 +16,7 @@ from foldwise.errors import StudyError
 from foldwise.settings import limits
 
 BLOCK = 1 << 17
-OPENERS: dict[bytes, Callable[[Path], Any]] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+OPENERS: dict[bytes, Callable[[Path], Any]] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
 # Offered more code pages, a detector takes a few Western accents for letters of another script.
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
@@ -27,7 +28,7 @@ def first_bytes(path: Path) -> bytes:
 def unpacked(path: Path, scratch: Path) -> Path:
     """The file itself, or its content under `scratch` if it is compressed."""
     start = first_bytes(path)
-    opener = next((opener for magic, opener in OPENERS.items() if start.startswith(magic)), None)
+    opener = next((opener for magic, opener in OPENERS.items() if re.match(magic, start)), None)
     if opener is None:
         return path
     packed_size = path.stat().st_size

@@ -1,0 +1,190 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from foldwise.errors import StudyError
+from foldwise.models.build import build
+from foldwise.records.sample import Sample
+from foldwise.resampling.splits import make_splits
+from foldwise.settings.models import recipe
+from foldwise.settings.schemes import KFold
+
+RANDOM = np.random.default_rng(1)
+ROWS = np.arange(200)
+PATIENTS = ROWS // 4
+
+
+def predictions(table, model, folds=5):
+    scores = np.empty((len(table), table.outputs))
+    for split in make_splits(KFold(folds=folds), table, 0):
+        scores[split.test] = build(recipe(model)).fit(table, split.train, 0).predict(table, split.test)
+    return scores
+
+
+def error(table, model):
+    return np.mean(predictions(table, model).argmax(axis=1) != table.y)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [ROWS, 5000 + 7 * ROWS, np.r_[RANDOM.permutation(100), 900 + RANDOM.permutation(100)], [f"S{i}" for i in ROWS]],
+)
+def test_a_row_number_is_left_out_and_named_until_kept(load, noise, said, values):
+    frame = noise().assign(thing=values)
+    table, summary = load(frame)
+    assert list(summary.left_out) == ["thing"]
+    assert "'thing'" in said(summary)
+    assert error(table, "tree") > 0.4
+    assert "thing" in load(frame, keep="thing")[1].features
+
+
+def test_the_index_of_joined_frames_is_left_out(load, noise):
+    frame = noise().set_axis(np.tile(np.arange(100), 2)).sample(frac=1, random_state=0)
+    assert load(frame.to_csv())[1].features == ("a", "b", "c")
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Area", RANDOM.choice(np.arange(25_000, 235_000), 200, replace=False)),
+        ("age", np.sort(RANDOM.integers(20, 80, 200))),
+        ("region_id", RANDOM.integers(4, size=200)),
+        ("index", RANDOM.integers(20, size=200)),
+        ("subject", RANDOM.choice(["maths", "art", "music"], 200)),
+        ("patient", RANDOM.integers(2, size=200)),
+        ("acid", RANDOM.integers(50, size=200)),
+        ("visit", ROWS % 20),
+        ("flag", np.where(ROWS % 7, "", "x")),
+    ],
+)
+def test_a_measurement_or_an_ordinary_code_stays(load, noise, name, values):
+    summary = load(noise().assign(**{name: values}))[1]
+    assert (name in summary.features, summary.groups) == (True, None)
+
+
+def test_which_columns_stay_does_not_depend_on_the_target(load, noise):
+    frame = noise().assign(number=ROWS, half=ROWS // 100)
+    assert load(frame)[1].left_out == load(frame.assign(y=RANDOM.permutation(frame.y)))[1].left_out
+
+
+def test_free_text_constants_and_empty_columns_are_left_out_with_reasons(load, noise):
+    frame = noise().assign(
+        remark=[f"felt rather well on day {i}" if i % 9 else "" for i in ROWS],
+        site="A",
+        blank="",
+        mass=[f"{i % 50} kg" for i in ROWS],
+    )
+    assert load(frame, drop="B*")[1].left_out == {
+        "b": "it is under `drop`",
+        "blank": "it is under `drop`",
+        "mass": "its numbers have units, which must be removed from the cells",
+        "remark": "it is free text",
+        "site": "it has one value",
+    }
+    with pytest.raises(StudyError, match="no column to predict 'y' from.*'blank': it is empty"):
+        load(frame[["blank", "site", "y"]])
+
+
+@pytest.mark.parametrize("name", ["patient_id", "PatientID", "subject", "ID", "school_id"])
+def test_an_id_that_repeats_stops_the_run_with_the_ways_out(load, noise, name):
+    frame = noise().assign(**{name: PATIENTS})
+    with pytest.raises(StudyError, match=rf"`group: {name}` \(--group {name}\).*--keep {name}"):
+        load(frame)
+    table, summary = load(frame, group=name.lower())
+    assert (summary.group, summary.groups, summary.features) == (name, 50, ("a", "b", "c"))
+    assert [table.group_names[code] for code in table.groups] == list(map(str, PATIENTS))
+    assert not summary.label_varies_in_group
+    assert name in load(frame, keep=name)[1].features
+    assert load(frame, group="none")[1].features == ("a", "b", "c")
+
+
+@pytest.mark.parametrize("values", [PATIENTS + 1, 1_000_000 + 37 * (ROWS - ROWS // 10), [f"P{i:03}" for i in PATIENTS]])
+def test_a_repeating_id_with_no_name_becomes_the_group(load, noise, said, values):
+    frame = noise()
+    frame.insert(0, "who", values)
+    table, summary = load(frame.to_csv(index=False, header=False), target="last")
+    assert np.array_equal(table.groups, pd.factorize(frame.who)[0])
+    assert len(table.columns) == 3
+    assert "'column0'" in said(summary, "warning")
+
+
+def test_a_row_with_no_group_is_a_group_of_its_own(load, noise):
+    summary = load(noise().assign(g=np.where(ROWS < 3, None, PATIENTS)), group="g")[1]
+    assert summary.groups == 53
+
+
+@pytest.mark.parametrize("ids", [{}, {"patient_id": ROWS}])
+def test_copies_stay_on_one_side_so_noise_stays_noise(load, noise, ids):
+    frame = pd.concat([noise().assign(**ids)] * 3)
+    table, summary = load(frame)
+    assert (table.groups.tolist(), table.group_names, summary.groups) == (list(ROWS) * 3, (), 200)
+    assert error(table, "tree") > 0.4
+    assert error(load(frame, group="none")[0], "tree") < 0.15
+
+
+def test_copies_under_new_ids_join_their_groups(load, noise):
+    frame = pd.concat([noise(), noise()[:8]]).assign(patient=np.arange(208) // 4)
+    table, summary = load(frame, group="patient")
+    assert np.array_equal(table.groups[200:], table.groups[:8])
+    assert summary.groups == len(table.group_names) == 50
+
+
+def test_rows_that_are_equal_by_chance_are_no_copies(load, noise):
+    few = pd.DataFrame({"age": RANDOM.integers(20, 80, 200), "sex": RANDOM.choice(["f", "m"], 200), "y": noise().y})
+    assert load(few)[0].groups is None
+    many = pd.DataFrame(RANDOM.choice(["u", "v"], (200, 25))).add_prefix("x").assign(y=noise().y)
+    assert load(pd.concat([many, many[:50]]))[1].groups == 200
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        np.where(ROWS < 100, "home", "ward"),
+        RANDOM.random(200) + (ROWS >= 100),
+        np.where(ROWS < 100, np.nan, RANDOM.random(200)),
+        np.where(ROWS < 100, ROWS % 3 * 2, ROWS % 3 * 2 + 1),
+        np.where(ROWS < 99, 0, 1),
+    ],
+)
+def test_a_column_that_alone_predicts_the_target_is_named_first(load, noise, leak):
+    first = load(noise().assign(discharge=leak))[1].findings[0]
+    assert (first.level, first.message.split(" alone")[0]) == ("warning", "Suspected leak: 'discharge'")
+
+
+def test_a_transform_of_a_regression_target_is_a_suspected_leak(load, noise, said):
+    assert "leak: 'a' alone" in said(load(noise().assign(y=lambda frame: np.exp(frame.a)))[1])
+
+
+def test_wide_noise_raises_no_suspicion_and_stays_at_chance(load, noise):
+    frame = pd.DataFrame(RANDOM.normal(size=(60, 5000)).round(3)).add_prefix("g").assign(y=noise(60).y)
+    table, summary = load(frame)
+    assert summary.findings == ()
+    assert error(table, "naive_bayes") > 0.3
+
+
+@pytest.mark.parametrize("model", ["tree", "lda", "naive_bayes", "xgboost"])
+def test_a_class_that_a_fold_lacks_has_probability_zero(load, noise, model):
+    table, _ = load(noise(12)[:11].assign(y=[0] * 5 + [1] + [2] * 5))
+    scores = predictions(table, model)
+    assert scores[5, 1] == 0
+    assert scores.sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("model", ["lda", "naive_bayes"])
+def test_constant_and_repeated_columns_and_a_lone_row_give_finite_probabilities(load, noise, model):
+    frame = noise(4).assign(same=1, twin=lambda frame: frame.a, y=["u", "v", "v", "v"])
+    table, _ = load(frame, keep="same")
+    rows = np.arange(4)
+    assert np.isfinite(build(recipe(model)).fit(table, Sample.of(rows), 0).predict(table, rows)).all()
+
+
+def test_scores_folds_and_time_are_set_aside(load, noise):
+    frame = noise(6).assign(Risk=[0.1, 0.2] * 3, fold=["f10", "f2", "f1"] * 2, day=["1970-01-03"] * 6)
+    table, summary = load(frame, score_columns=("risk", "absent"), fold_columns=("fold",), time="day")
+    assert {name: values.tolist() for name, values in table.aside.items()} == {
+        "risk": [0.1, 0.2] * 3,
+        "fold": [2, 1, 0] * 2,
+    }
+    assert (summary.features, summary.aside, table.time.tolist()) == (("a", "b", "c"), {"risk": 2, "fold": 3}, [2] * 6)
+    with pytest.raises(StudyError, match="'day' has no usable value in 1 row.*row 5"):
+        load(frame.assign(day=[1, 2, 3, 4, 5, None]), time="day")
