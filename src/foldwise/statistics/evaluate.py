@@ -33,10 +33,7 @@ Blocks = dict[str, list[Block]]
 
 
 def evaluate(panel: Panel) -> dict[str, pd.DataFrame]:
-    blocks: ONE_SIDED = ("sensitivity", "specificity", "ppv", "npv", "f1")
-"""Tested only as the headline. They follow where a fit puts its cut, which can be the luck of the whole table, and then
-no resampling of that table shows it."""
-Blocks = {table: [] for table in TABLES}
+    blocks: Blocks = {table: [] for table in TABLES}
     if panel.models:
         _fill(blocks, panel)
     return {table: frame(table, blocks[table], dataset=panel.dataset, scheme=panel.scheme.name) for table in TABLES}
