@@ -7,8 +7,11 @@ import numpy as np
 import pytest
 
 from foldwise.models.build import build
+from foldwise.models.fitting import fit_splits
 from foldwise.records.sample import Sample, Split
+from foldwise.resampling.splits import make_splits
 from foldwise.settings.models import KINDS, Tuning, kind_of, recipe
+from foldwise.settings.schemes import KFold
 from tests.made_tables import changed, table_of
 
 ROWS, TRAINING = 120, 90
@@ -47,14 +50,15 @@ def cases(task):
         yield "window", recipe("fusion", linear, window=2, rule="product")
 
 
-def pytest_generate_tests(metafunc):
+def for_every_model(*widths):
+    """Width 1 is regression, and any other is so many classes."""
     found = [
         pytest.param(made, outputs, id=f"{name}-{outputs}")
-        for outputs in (1, 2, 3)
+        for outputs in widths or (1, 2, 3)
         for name, made in cases("regression" if outputs == 1 else "classification")
         if made.type != "column" or outputs < 3
     ]
-    metafunc.parametrize(("made", "outputs"), found)
+    return pytest.mark.parametrize(("made", "outputs"), found)
 
 
 def mixed_table(outputs):
@@ -80,6 +84,7 @@ def assert_proper(scores, table, rows):
         np.testing.assert_allclose(scores.sum(axis=1), 1, atol=1e-9)
 
 
+@for_every_model()
 def test_nothing_about_other_test_rows_reaches_a_prediction(made, outputs):
     table, random = mixed_table(outputs), np.random.default_rng(0)
     own, others = TEST[:3], TEST[3:]
@@ -93,6 +98,7 @@ def test_nothing_about_other_test_rows_reaches_a_prediction(made, outputs):
     np.testing.assert_allclose(after, before, atol=1e-12)
 
 
+@for_every_model()
 def test_levels_that_only_test_rows_have_shift_nothing(made, outputs):
     table = mixed_table(outputs)
     x = table.x.copy("F")
@@ -104,6 +110,7 @@ def test_levels_that_only_test_rows_have_shift_nothing(made, outputs):
     np.testing.assert_allclose(after, before, atol=1e-12)
 
 
+@for_every_model()
 def test_a_fit_is_proper_repeatable_and_can_be_pickled(made, outputs):
     table = mixed_table(outputs)
     x, y = table.x.copy(), table.y.copy()
@@ -120,6 +127,7 @@ def test_a_fit_is_proper_repeatable_and_can_be_pickled(made, outputs):
         np.testing.assert_allclose(staged[-1], scores, atol=1e-9)
 
 
+@for_every_model()
 def test_an_unseen_category_is_missing(made, outputs):
     table, versions = mixed_table(outputs), []
     for value in (5, np.nan):
@@ -130,6 +138,7 @@ def test_an_unseen_category_is_missing(made, outputs):
     np.testing.assert_allclose(*versions, atol=1e-12)
 
 
+@for_every_model()
 def test_copies_weights_and_absent_classes_are_handled(made, outputs):
     table, random = mixed_table(outputs), np.random.default_rng(1)
     rows = np.flatnonzero(table.y[:TRAINING] != 1) if outputs > 1 else np.arange(TRAINING)
@@ -140,12 +149,23 @@ def test_copies_weights_and_absent_classes_are_handled(made, outputs):
         assert not scores[:, 1].any()
 
 
+@for_every_model(3)
+def test_a_class_of_one_row_gets_probability_0_in_the_fold_that_tests_it(made, outputs):
+    y = np.repeat(np.arange(outputs), [5, 1, 5])
+    table = table_of(np.column_stack([y, y, y, np.arange(11)]), y, time=np.arange(11.0))
+    found = fit_splits(build(made), table, make_splits(KFold(folds=5), table, 1), 1)
+    assert_proper(found.scores, table, len(y))
+    assert found.scores[found.rows == 5, 1] == 0
+
+
+@for_every_model()
 def test_a_sample_of_one_or_two_rows_gives_a_model(made, outputs):
     table = mixed_table(outputs)
     for rows in ([0], [table.y[:TRAINING].argmin(), table.y[:TRAINING].argmax()]):
         assert_proper(fitted(made, table, Sample.of(rows)).predict(table, TEST), table, len(TEST))
 
 
+@for_every_model()
 def test_it_learns(made, outputs):
     table = mixed_table(outputs)
     scores, y = fitted(made, table).predict(table, TEST), table.y[TEST]

@@ -60,6 +60,12 @@ def test_a_keyword_goes_to_the_outermost_model_that_has_it_unless_it_names_one()
     assert [each.settings for each in stack.recipe_.members] == [{"k": 2}, {"params": {"n_estimators": 1}}]
 
 
+def test_a_setting_can_be_assigned():
+    model = foldwise.estimator("knn")
+    model.k = 2
+    assert (repr(model), model.fit(X, Y).recipe_.settings) == ("estimator('knn', k=2)", {"k": 2})
+
+
 def test_grid_search_pipelines_clones_and_pickles_work():
     pipeline = make_pipeline(StandardScaler(), foldwise.estimator("bagging-knn", size=3))
     search = GridSearchCV(pipeline, {"classifier__knn__k": np.array([140, 5])}, cv=3).fit(X, Y)
@@ -117,6 +123,9 @@ def test_a_score_column_is_read_from_the_frame():
     frame = pd.DataFrame({"x": [1, 2, 3], "risk": [0.1, 0.8, 0.3]})
     model = foldwise.estimator("column", column="risk", positive="bad").fit(frame, ["good", "bad", "good"])
     assert model.predict(frame).tolist() == ["good", "bad", "good"]
+    assert model.set_params(positive=None).fit(frame, ["ok", "died", "ok"]).predict(frame)[1] == "died"
+    with pytest.raises(StudyError, match="Did you mean 'died'"):
+        model.set_params(positive="dyed").fit(frame, ["ok", "died", "ok"])
 
 
 def test_a_studys_own_names_views_and_files_apply(tmp_path, monkeypatch):

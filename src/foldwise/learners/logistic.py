@@ -1,6 +1,7 @@
 """Multinomial logistic regression."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class _LogLoss:
         """Two classes need one score only, so the first one's stays 0."""
         self.mass, self.penalty = masses.sum(axis=0), penalty
         # Single precision halves the time of a large problem, which the penalty keeps well conditioned.
-        precision = np.float32 if penalty >= 0.01 and len(masses) * x.size > LARGE else np.float64
+        precision: Any = np.float32 if penalty >= 0.01 and len(masses) * x.size > LARGE else np.float64
         self.x, self.masses = x.astype(precision, copy=False), masses.astype(precision)
         self.residuals = np.empty_like(self.masses)
         rows, width = x.shape

@@ -65,23 +65,35 @@ def _by_products(points: Floats, queries: Floats, count: int, precision: type) -
     np.multiply(points, -2, out=right[: len(points), :-1])
     right[: len(points), -1] = _squares(points)
     right[len(points) :, -1] = np.finfo(np.float32).max
-    left = np.hstack([queries, np.ones((len(queries), 1))], dtype=precision)
+    left: np.ndarray = np.hstack([queries, np.ones((len(queries), 1))], dtype=precision)
 
     distances, positions = np.empty((len(queries), count)), np.empty((len(queries), count), np.int64)
     step = max(BLOCK // len(right), min(FEWEST_QUERIES, 16 * BLOCK // len(right)), 1)
-    buffer = np.empty((min(step, len(queries)), len(right)), precision)
+    buffer: np.ndarray = np.empty((min(step, len(queries)), len(right)), precision)
     for start in range(0, len(queries), step):
         part = left[start : start + step]
         block = np.matmul(part, right.T, out=buffer[: len(part)])
         minima = block.reshape(len(part), depth, lanes).min(axis=1)
-        best = np.argpartition(minima, count - 1, axis=1)[:, :count]
+        best = _smallest(minima, count)
         candidates = (best[:, :, None] + lanes * np.arange(depth)).reshape(len(part), -1)
         each = np.arange(len(part))[:, None]
         values = block.take(candidates + each * len(right))
-        order = np.argpartition(values, count - 1, axis=1)[:, :count]
-        order = order[each, values[each, order].argsort(axis=1)]
+        order = _smallest(values, count)
         distances[start : start + step], positions[start : start + step] = values[each, order], candidates[each, order]
     return distances + _squares(queries)[:, None], positions
+
+
+def _smallest(values: np.ndarray, count: int) -> Ints:
+    """The positions of each row's smallest values, in order.
+
+    Each position rides in its value's last bits, since NumPy partitions values five times as fast as positions.
+    """
+    keys, mask = values.astype(np.float64), (1 << values.shape[1].bit_length()) - 1
+    bits = keys.view(np.int64)
+    bits &= ~mask
+    bits |= np.arange(values.shape[1])
+    keys.partition(count - 1, axis=1)
+    return np.sort(keys[:, :count], axis=1).view(np.int64) & mask
 
 
 def _squares(x: Floats) -> Floats:

@@ -12,6 +12,7 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
+from foldwise.datasets.target import MOST_NUMERIC_CLASSES
 from foldwise.errors import StudyError, suggest
 from foldwise.models.build import build
 from foldwise.models.features import Features, as_frame, numbers
@@ -22,9 +23,10 @@ from foldwise.records.sample import Sample
 from foldwise.records.table import Table
 from foldwise.settings.base import Task
 
-MOST_NUMERIC_CLASSES = 30
 MOST_COPIES = 100
 """Whole-number weights count as copies of their rows, up to this mean."""
+_USUAL = {"model": None, "task": None, "study": None, "random_state": 1}
+"""The parameters that are no settings of a model, with the values that go without saying."""
 
 
 def estimator(
@@ -74,9 +76,8 @@ class _Estimator(BaseEstimator):
 
     def set_params(self, **params: Any) -> Self:
         """As elsewhere in scikit-learn, `fit` checks the values."""
-        for name in params.keys() & self._get_param_names():
-            setattr(self, name, params.pop(name))
-        self._settings = self._settings | params
+        for name, value in params.items():
+            setattr(self, name, value)
         return self
 
     def __getattr__(self, name: str) -> Any:
@@ -84,11 +85,15 @@ class _Estimator(BaseEstimator):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
         return self._settings[name]
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.strip("_") == name and name not in _USUAL and not callable(value):
+            self._settings = self._settings | {name: value}
+        else:
+            super().__setattr__(name, value)
+
     def __repr__(self, N_CHAR_MAX: int = 0) -> str:
-        usual = {"model": self.model, "task": None, "study": None, "random_state": 1}
-        given = [
-            f"{key}={value!r}" for key, value in self.get_params(False).items() if value is not usual.get(key, ...)
-        ]
+        params = self.get_params(deep=False).items()
+        given = [f"{key}={value!r}" for key, value in params if key != "model" and value is not _USUAL.get(key, ...)]
         return f"estimator({', '.join([repr(self.model), *given])})"
 
     def __sklearn_tags__(self) -> Tags:
@@ -106,7 +111,7 @@ class _Estimator(BaseEstimator):
         self._features, self._score_columns = Features.learn(frame), lookup.score_columns()
         codes, self._classes = self._target(y)
         table = replace(self._table(frame, groups, time), y=codes)
-        self.recipe_ = lookup.recipe(self.TASK, [column.name for column in table.columns])
+        self.recipe_ = lookup.recipe(table)
         state = self.random_state
         seed = int(state) if isinstance(state, Integral) else int(check_random_state(state).randint(2**31))
         self.model_ = build(self.recipe_).fit(table, sample, seed)
@@ -150,7 +155,7 @@ class Classifier(ClassifierMixin, _Estimator):
             )
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        return codes, tuple(str(label).lower() if y.dtype == bool else str(label) for label in self.classes_)
+        return codes, tuple(map(str, self.classes_))
 
     def predict_proba(self, X: Any, groups: Any = None, time: Any = None) -> Floats:
         """`groups` and `time` serve `fusion`, which takes each row alone without them."""

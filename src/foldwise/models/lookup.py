@@ -2,14 +2,18 @@
 
 import sys
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from foldwise.datasets.names import select
+import numpy as np
+
+from foldwise.datasets.names import find, require, select
+from foldwise.datasets.target import default_positive
 from foldwise.errors import StudyError, suggest
 from foldwise.learners import imported, xgboost
+from foldwise.records.table import Table
 from foldwise.settings.base import Task
 from foldwise.settings.catalogue import NESTING, Catalogue, Listed, _check_tuning
 from foldwise.settings.datasets import DatasetSettings
@@ -48,11 +52,12 @@ class Lookup:
         self._declare(name, "", {key: value for key, value in keywords.items() if key not in RESERVED}, {}, [])
 
     def settings(self) -> dict[str, Any]:
-        """Every setting by its keyword, defaults included."""
+        """Every setting by its keyword, defaults included, but for those that are tuned."""
         return {
             prefix + key: value
             for prefix, listed in self.parts.items()
             for key, value in own_settings(listed.settings).items()
+            if key not in listed.settings.tune
         }
 
     def does(self, task: Task, name: str | None = None) -> bool:
@@ -63,7 +68,8 @@ class Lookup:
             any(members) if those_that_apply else all(members)
         )
 
-    def recipe(self, task: Task, features: Sequence[str]) -> Recipe:
+    def recipe(self, table: Table) -> Recipe:
+        features = [column.name for column in table.columns]
         patterns = ChainMap(*(dataset.views for dataset in self.datasets))
         used = {listed.settings.view for listed in self.parts.values()}
         views = {
@@ -71,8 +77,16 @@ class Lookup:
             for view in patterns
             if view in used
         }
-        positive = next((dataset.positive for dataset in self.datasets if dataset.positive is not None), None)
-        return self.catalogue.recipe(self.name, task, views, positive, self.imported_tasks)
+        if table.is_regression:
+            return self.catalogue.recipe(self.name, "regression", views, None, self.imported_tasks)
+        return self.catalogue.recipe(self.name, "classification", views, self._positive(table), self.imported_tasks)
+
+    def _positive(self, table: Table) -> str | None:
+        """The class that the keywords name, or else one of the study's datasets, or else a study's default."""
+        if (given := self.datasets[0].positive) is not None:
+            return require(given, table.classes, "y", "positive", "class")
+        named = filter(None, (find(each.positive, table.classes) for each in self.datasets if each.positive))
+        return next(named, default_positive(table.classes, np.bincount(table.y).tolist()))
 
     def score_columns(self) -> list[str]:
         return [each.settings.column for each in self.parts.values() if isinstance(each.settings, ScoreColumn)]

@@ -17,11 +17,11 @@ from foldwise.records.sample import Sample, Split
 from foldwise.records.seeds import Seed, derive, generator
 from foldwise.records.table import Table
 from foldwise.resampling.inner import inner_splits
+from foldwise.settings.measures import default_measure
 from foldwise.settings.models import Range, Recipe, Tuning, kind_of, own_settings
 from foldwise.settings.validation import checked
 
 TRIALS = 20
-RARE = 0.2
 DIGITS = 12
 """Losses that agree to so many digits are tied, and the earlier candidate wins."""
 
@@ -37,7 +37,7 @@ class Tuned:
         tried = candidates(self.recipe.tune, tuning.trials, generator(seed, "candidates"))
         splits = inner_splits(table, sample, tuning.folds, derive(seed, "tuning")) if len(tried) > 1 else []
         losses = np.full((len(tried), len(splits)), np.nan)
-        measure = tuning.measure or _default_measure(table, sample)
+        measure = tuning.measure or default_measure([] if table.is_regression else sample.prior(table).tolist())
         learners = [self._with(candidate) for candidate in tried]
         for j, split in enumerate(splits):
             # Grids tend to ascend, and the neighbours found for the largest k serve the rest.
@@ -66,12 +66,6 @@ class Tuned:
         labels = decide(scores, split.train.prior(table)) if not table.is_regression else None
         positive = table.classes.index(self.recipe.positive) if self.recipe.positive in table.classes else None
         return as_loss(measure, score(measure, table.y[rows], scores, labels, positive, mass[mass > 0]))
-
-
-def _default_measure(table: Table, sample: Sample) -> str:
-    if table.is_regression:
-        return "rmse"
-    return "auc" if table.outputs == 2 and sample.prior(table).min() < RARE else "error"
 
 
 def _winner(losses: np.ndarray, sizes: np.ndarray) -> int:
