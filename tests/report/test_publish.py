@@ -113,7 +113,7 @@ def test_the_page_opens_alone_offline_on_a_phone_and_sorts_a_table(awkward, tmp_
     from playwright.sync_api import sync_playwright
 
     outline, tables, figures, folder = awkward
-    monkeypatch.setattr(page, "_PLAIN_FIGURES", 3)
+    monkeypatch.setattr(page, "_PLAIN_DATASETS", 1)
     publish(outline, tables, figures, folder / "cache", tmp_path / "report")
     alone = tmp_path / "alone.html"
     shutil.copy(tmp_path / "report/index.html", alone)
@@ -126,6 +126,7 @@ def test_the_page_opens_alone_offline_on_a_phone_and_sorts_a_table(awkward, tmp_
         tab.on("request", lambda request: requests.append(request.url))
         tab.goto(alone.as_uri())
         tab.wait_for_function("[...document.querySelectorAll('img:not(.timed)')].every((each) => each.naturalWidth)")
+        tab.wait_for_selector("details table", state="attached")
         assert tab.locator("img:not(.timed)").count() == sum(not figure.is_timed for figure in figures)
         assert tab.evaluate("document.documentElement.scrollWidth") == 375
         assert tab.locator("script").count() == 1

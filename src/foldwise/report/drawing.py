@@ -64,7 +64,7 @@ def _draw_all(
         fonts, has_every_letter = fonts_for(style.font, "".join(texts) + "0−…")
         code = code_key(chart.draw.__module__, render.__module__)
         key = key_of(code, chart.draw.__name__, content, own_looks, style.millimetres, style.is_wide, fonts)
-        files = {kind: f"{key}.{kind}" for kind in sorted({"svg", *style.formats}, reverse=True)}
+        files: dict[str, str] = {kind: f"{key}.{kind}" for kind in sorted({"svg", *style.formats}, reverse=True)}
         if missing := [kind for kind, name in files.items() if not is_whole(cache / name)]:
             for kind, image in render(chart.draw, chart.arguments, own_looks, style, fonts, missing).items():
                 write_sealed(cache / files[kind], image)

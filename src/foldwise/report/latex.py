@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from foldwise.report.grids.grid import Cell, Grid
+from foldwise.report.grids.grid import Cell, Grid, holds_numbers
 from foldwise.report.names import printable
 
-_LINE_LETTERS = 74
-"""What fits across the standard article class in \\small."""
+_LINE_LETTERS = 96
+"""What fits across 16 cm in \\small."""
 _PAGE_ROWS = 40
 _LONG_TEXT = 34
 _SYMBOLS = {
@@ -65,7 +66,7 @@ def escape(text: str) -> str:
 def _letter(letter: str) -> str:
     if letter in _SYMBOLS or letter.isascii():
         return _SYMBOLS.get(letter, letter)
-    base, *accents = unicodedata.normalize("NFD", letter)
+    base, *accents = list(unicodedata.normalize("NFD", letter))
     if base.isascii() and base.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
         return f"\\{_ACCENTS[accents[0]]}{{{base}}}"
     # pdflatex stops at a letter that it has no font for, so it prints the code point; XeLaTeX and LuaLaTeX set it.
@@ -75,11 +76,11 @@ def _letter(letter: str) -> str:
 def table(grid: Grid) -> str:
     """A tabular to put in a float of one's own. One that would overrun the page is cut into several."""
     comments = "".join(f"% {printable(line)}\n" for line in (grid.title, grid.caption, *grid.notes))
-    rows = grid.rows
+    columns = [_Column.of(title, cells) for title, cells in grid.columns]
     tabulars = [
-        _tabular(grid, columns, rows[start : start + _PAGE_ROWS])
-        for columns in _column_sets(grid)
-        for start in range(0, len(rows), _PAGE_ROWS)
+        _tabular(beside, slice(start, start + _PAGE_ROWS))
+        for beside in _side_by_side(columns)
+        for start in range(0, len(columns[0].cells), _PAGE_ROWS)
     ]
     return comments + "{\\small\n" + "\\par\\medskip\n".join(tabulars) + "}\n"
 
@@ -93,38 +94,39 @@ def titled(grid: Grid, place: str, body: str) -> str:
     return f"\\par\\bigskip\\noindent\\textbf{{{title}}} {caption}\\par\\nopagebreak\\medskip\n{body}"
 
 
-def _letters(title: str, cells: Sequence[Cell]) -> int:
-    """A column's width, with the space beside it."""
-    return 2 + min(max(len(title), *(len(cell.text) + len(cell.interval) for cell in cells)), _LONG_TEXT)
+class _Column(NamedTuple):
+    title: str
+    cells: list[str]
+    alignment: str
+    letters: float
+    """About how wide it is, with the space beside it."""
+
+    @classmethod
+    def of(cls, title: str, cells: Sequence[Cell]) -> "_Column":
+        letters = max(len(title), *(len(cell.text) + 0.8 * len(cell.interval) for cell in cells))
+        alignment = "r" if holds_numbers(cells) else "l" if letters <= _LONG_TEXT else f"p{{{_LONG_TEXT // 2}em}}"
+        return cls(escape(title), list(map(_cell, cells)), alignment, 2.5 + min(letters, _LONG_TEXT))
 
 
-def _column_sets(grid: Grid) -> Iterator[list[int]]:
-    """The columns that fit side by side, each set with the leading columns that name the rows."""
-    widths = [_letters(*column) for column in grid.columns]
-    kinds = [is_number for _, is_number in grid.header]
-    leading = list(range(min(kinds.index(True), 2) if any(kinds) else 1))
-    current = list(leading)
-    for place in range(len(leading), len(widths)):
-        if len(current) > len(leading) and sum(widths[each] for each in (*current, place)) > _LINE_LETTERS:
-            yield current
-            current = list(leading)
-        current.append(place)
-    yield current
+def _side_by_side(columns: list[_Column]) -> Iterator[list[_Column]]:
+    """The columns that fit across a page, each time with the one or two that name the rows."""
+    leading = 2 if len(columns) > 2 and columns[1].alignment != "r" else 1
+    beside = columns[:leading]
+    for column in columns[leading:]:
+        if len(beside) > leading and sum(each.letters for each in (*beside, column)) > _LINE_LETTERS:
+            yield beside
+            beside = columns[:leading]
+        beside.append(column)
+    yield beside
 
 
-def _tabular(grid: Grid, columns: list[int], rows: Sequence[Sequence[Cell]]) -> str:
-    header = grid.header
-
-    def alignment(place: int) -> str:
-        is_long = _letters(*grid.columns[place]) > _LONG_TEXT
-        return "r" if header[place][1] else f"p{{{_LONG_TEXT // 2}em}}" if is_long else "l"
-
+def _tabular(columns: list[_Column], rows: slice) -> str:
     lines = [
-        f"\\noindent\\begin{{tabular}}{{@{{}}{''.join(map(alignment, columns))}@{{}}}}",
+        f"\\noindent\\begin{{tabular}}{{@{{}}{''.join(column.alignment for column in columns)}@{{}}}}",
         "\\toprule",
-        " & ".join(escape(header[place][0]) for place in columns) + r" \\",
+        " & ".join(column.title for column in columns) + r" \\",
         "\\midrule",
-        *(" & ".join(_cell(row[place]) for place in columns) + r" \\" for row in rows),
+        *(" & ".join(row) + r" \\" for row in zip(*(column.cells[rows] for column in columns), strict=True)),
         "\\bottomrule",
         "\\end{tabular}%",
     ]
@@ -133,5 +135,6 @@ def _tabular(grid: Grid, columns: list[int], rows: Sequence[Sequence[Cell]]) -> 
 
 def _cell(cell: Cell) -> str:
     text = escape(cell.text)
-    text = {"best": f"\\textbf{{{text}}}", "tied": f"\\underline{{{text}}}"}.get(cell.mark, text)
+    if cell.mark:
+        text = f"\\{'textbf' if cell.mark == 'best' else 'underline'}{{{text}}}"
     return f"{text} {{\\scriptsize[{escape(cell.interval.replace(' to ', ', '))}]}}" if cell.interval else text

@@ -19,8 +19,10 @@ from foldwise.report.grids.grid import Cell
 from foldwise.report.names import printable
 from foldwise.settings.outline import Outline
 
-_PLAIN_FIGURES = 24
+_PLAIN_FIGURES = 20
 """Past these, figures are embedded compressed, and the page's script unpacks them once it has opened."""
+_PLAIN_DATASETS = 8
+"""With more, so are the folded tables and all the datasets' figures."""
 _PIXELS_PER_POINT = 1.72
 _SIZE = re.compile(rb'viewBox="0 0 ([\d.]+) ([\d.]+)"')
 _TEXT = re.compile(rb"(<text.*?</text>)", re.DOTALL)
@@ -42,8 +44,11 @@ def page(
 ) -> str:
     """`svgs` is by the figure's name, and `files` are the paths of all that lies beside the page."""
     pictures: dict[tuple[str, str], list[Picture]] = {}
+    is_large = len(contents.datasets) > _PLAIN_DATASETS
     for place, figure in enumerate(sorted(figures, key=lambda figure: (figure.is_timed, bool(figure.dataset)))):
-        picture = _picture(figure, svgs[figure.name], is_packed=place >= _PLAIN_FIGURES)
+        picture = _picture(
+            figure, svgs[figure.name], is_packed=bool(figure.dataset) if is_large else place >= _PLAIN_FIGURES
+        )
         pictures.setdefault((figure.dataset, figure.scheme), []).append(picture)
     return (
         _environment()
@@ -52,6 +57,7 @@ def page(
             outline=outline,
             contents=contents,
             pictures=pictures,
+            is_large=is_large,
             tables=sorted(Path(file).stem for file in files if file.endswith(".csv")),
             files=set(files),
             references=[bibliography.in_full(key) for key in prose.cited(contents.methods)],
@@ -68,7 +74,12 @@ def _picture(figure: Drawn, svg: bytes, is_packed: bool) -> Picture:
     svg = b"".join(parts)
     if not is_packed:
         return Picture(figure, "data:image/svg+xml;base64," + base64.b64encode(svg).decode(), "", width, height)
-    return Picture(figure, "", base64.b64encode(gzip.compress(svg, 6, mtime=0)).decode(), width, height)
+    return Picture(figure, "", _packed(svg), width, height)
+
+
+def _packed(content: str | bytes) -> Markup:
+    compressed = gzip.compress(content.encode() if isinstance(content, str) else content, 6, mtime=0)
+    return Markup(base64.b64encode(compressed).decode())
 
 
 def _sentences(text: str) -> Markup:
@@ -108,5 +119,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters |= {"sentences": _sentences, "message": _message, "row": _row}
+    environment.filters |= {"sentences": _sentences, "message": _message, "row": _row, "packed": _packed}
     return environment

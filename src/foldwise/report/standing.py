@@ -5,7 +5,7 @@ import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from foldwise.report import rounding
 from foldwise.report.names import label
@@ -15,7 +15,7 @@ from foldwise.settings.outline import DatasetOutline, SchemeOutline
 
 Relation = Literal["better", "worse", "equivalent", "unclear", "untested"]
 _FROM_A: dict[str, Relation] = {"a": "better", "b": "worse", "equivalent": "equivalent", "unclear": "unclear"}
-_FROM_B: dict[str, Relation] = _FROM_A | {"a": "worse", "b": "better"}
+_REVERSED: dict[str, Relation] = {"better": "worse", "worse": "better"}
 TIED = ("equivalent", "unclear")
 
 
@@ -27,8 +27,7 @@ class Estimate:
     note: str
 
 
-@dataclass(frozen=True)
-class Contrast:
+class Contrast(NamedTuple):
     """One model less another."""
 
     difference: float = math.nan
@@ -37,6 +36,10 @@ class Contrast:
     p_holm: float = math.nan
     test: str = ""
     relation: Relation = "untested"
+
+    def reversed(self) -> "Contrast":
+        relation = _REVERSED.get(self.relation, self.relation)
+        return Contrast(-self.difference, -self.high, -self.low, self.p_holm, self.test, relation)
 
 
 @dataclass(frozen=True)
@@ -94,10 +97,10 @@ class Standing:
         if math.isnan(contrast.difference):
             values = (badness(self.measure, self.estimates[each].value) for each in (other, model))
             return Contrast(operator.sub(*values))
-        return contrast if contrast.difference >= 0 else self.contrast(other, model)
+        return contrast if contrast.difference >= 0 else contrast.reversed()
 
     def contrast(self, model: str, other: str) -> Contrast:
-        return self.contrasts.get((model, other), Contrast())
+        return self.contrasts.get((model, other)) or self.contrasts.get((other, model), Contrast()).reversed()
 
     def related(self, other: str, *relations: str) -> list[str]:
         """The models, best first, that stand in one of these relations to another."""
@@ -129,16 +132,14 @@ def standings(results: Results, dataset: DatasetOutline, scheme: str) -> dict[st
     for measure, model, value, low, high, note in _records(
         results, "estimates", dataset, scheme, "measure model value low high note"
     ):
-        estimates.setdefault(measure, {})[model] = Estimate(_float(value), _float(low), _float(high), text_of(note))
+        estimates.setdefault(measure, {})[model] = Estimate(value, low, high, text_of(note))
 
     contrasts: dict[str, dict[tuple[str, str], Contrast]] = {measure: {} for measure in estimates}
-    for measure, a, b, test, verdict, *numbers in _records(
+    for measure, a, b, test, verdict, difference, low, high, p in _records(
         results, "comparisons", dataset, scheme, "measure model_a model_b test verdict difference low high p_holm"
     ):
-        difference, low, high, p = map(_float, numbers)
         if measure in contrasts and not math.isnan(p):
             contrasts[measure][a, b] = Contrast(difference, low, high, p, test, _FROM_A.get(verdict, "untested"))
-            contrasts[measure][b, a] = Contrast(-difference, -high, -low, p, test, _FROM_B.get(verdict, "untested"))
 
     def standing(measure: str) -> Standing:
         found = estimates[measure]
@@ -168,7 +169,3 @@ def badness(measure: str, value: float) -> float:
 def _records(results: Results, table: str, dataset: DatasetOutline, scheme: str, columns: str) -> zip:
     rows = results.rows(table, dataset.name, scheme)
     return zip(*(rows[column].tolist() for column in columns.split()), strict=True)
-
-
-def _float(value: float | None) -> float:
-    return math.nan if value is None else float(value)

@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from foldwise.report.figures.rows import log_axis
-from foldwise.report.figures.sheet import EDGE, FAINT, INK, LINE, MUTED, Y_AXIS, Sheet, all_fitted, line_style
+from foldwise.report.figures.sheet import EDGE, FAINT, INK, LINE, MUTED, Y_AXIS, Sheet, Style, all_fitted, line_style
 
 MODELS_PER_FACET = 8
-_GUIDES = [{"color": MUTED, "linewidth": 0.5, "linestyle": dashes} for dashes in ((0, (3, 2)), "-")]
-_HULL = {"color": "0.87", "linewidth": 3.2, "solid_joinstyle": "round", "zorder": 1.5}
-_OPERATING = {"color": INK, "marker": "o", "markersize": 8, "markerfacecolor": "none", "linestyle": "none"}
+_GUIDES: list[Style] = [{"color": MUTED, "linewidth": 0.5, "linestyle": dashes} for dashes in ((0, (3, 2)), "-")]
+_HULL: Style = {"color": "0.87", "linewidth": 3.2, "solid_joinstyle": "round", "zorder": 1.5}
+_OPERATING: Style = {"color": INK, "marker": "o", "markersize": 8, "markerfacecolor": "none", "linestyle": "none"}
 _MARKERS_PER_LINE = 4
 Limits = tuple[float, float] | None
 Line = tuple[Sequence[float], Sequence[float]]
@@ -109,9 +109,10 @@ def _axes(
 ) -> Axes:
     axes = sheet.axes(left + Y_AXIS, top, width, height)
     axes.grid(True)
-    for ends, set_limits in zip(limits, (axes.set_xlim, axes.set_ylim), strict=True):
+    for ends, name in zip(limits, ("xlim", "ylim"), strict=True):
         if ends:
-            set_limits(ends[0] - 0.02 * (ends[1] - ends[0]), ends[1] + 0.02 * (ends[1] - ends[0]))
+            margin = 0.02 * (ends[1] - ends[0])
+            axes.set(**{name: (ends[0] - margin, ends[1] + margin)})
     for (_, line), style in zip(guides, _GUIDES, strict=False):
         axes.plot(*line, **style, zorder=1.7)
     return axes

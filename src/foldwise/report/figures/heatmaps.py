@@ -15,6 +15,7 @@ from foldwise.report.figures.sheet import (
     INK,
     LINE,
     Sheet,
+    Style,
     all_fitted,
     fitted,
     text_width,
@@ -157,7 +158,7 @@ def _annotate(axes: Axes, cell: tuple[float, float], texts: Any, shown: Any, on_
 
 def _mark(axes: Axes, cell: tuple[float, float], where: Any, marker: str, face: str, size: float = 4) -> None:
     rows, columns = np.nonzero(where)
-    style = {"markerfacecolor": face, "markeredgecolor": INK, "markeredgewidth": 0.4, "linestyle": "none"}
+    style: Style = {"markerfacecolor": face, "markeredgecolor": INK, "markeredgewidth": 0.4, "linestyle": "none"}
     axes.plot(columns + 0.5, rows + 0.5, marker=marker, markersize=min(size, 0.75 * min(cell)), **style)
 
 

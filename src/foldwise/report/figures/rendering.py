@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-import matplotlib as mpl
+import matplotlib.style
 import seaborn as sns
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -53,7 +53,7 @@ def render(
 ) -> dict[str, bytes]:
     quick = trimmed(fonts[0])
     # From matplotlib's defaults, so that a user's matplotlibrc changes nothing.
-    with mpl.style.context(["default", _THEME, {"font.family": [quick, *fonts]}]), warnings.catch_warnings():
+    with matplotlib.style.context(["default", _THEME, {"font.family": [quick, *fonts]}]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         sheet = Sheet(style, looks)
         draw(sheet, **arguments)

@@ -12,6 +12,7 @@ from foldwise.report.figures.sheet import (
     INK,
     MUTED,
     PALETTE,
+    Entry,
     Sheet,
     all_fitted,
     colour_of,
@@ -97,7 +98,9 @@ def bagging_and_boosting(sheet: Sheet, rows: pd.DataFrame, title: str, reference
     (axes,) = _row_axes(sheet, rows["learner"].tolist(), [title], lines=1.5)
     place = np.arange(len(rows))
     # Black and white, since a colour here would be taken for a model's.
-    entries = [("single learner", "", point_style(Look(INK, (), "|")) | {"markersize": 11, "markeredgewidth": 1.2})]
+    entries: list[Entry] = [
+        ("single learner", "", point_style(Look(INK, (), "|")) | {"markersize": 11, "markeredgewidth": 1.2})
+    ]
     axes.plot(rows["single"], place, **entries[0][2])
     for method, offset, marker, face in (("bagging", -0.18, "o", "white"), ("boosting", 0.18, "s", INK)):
         entries.append((method, "", point_style(Look(INK, (), marker)) | {"markerfacecolor": face}))

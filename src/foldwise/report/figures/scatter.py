@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from foldwise.report.figures.rows import log_axis
-from foldwise.report.figures.sheet import EDGE, LINE, MUTED, Y_AXIS, Sheet, all_fitted, colour_of, point_style
+from foldwise.report.figures.sheet import EDGE, LINE, MUTED, Y_AXIS, Sheet, Style, all_fitted, colour_of, point_style
 
 _MOST_AS_VECTORS = 1300
 
@@ -26,7 +26,7 @@ def clouds(sheet: Sheet, points: pd.DataFrame, models: Sequence[str], labels: tu
         own = points[points["model"] == model]
         if zero:
             axes.axhline(0, color=MUTED, linewidth=0.6, zorder=3)
-        dots = {"marker": "o", "markersize": 2.2, "markeredgewidth": 0, "linestyle": "none", "alpha": 0.55}
+        dots: Style = {"marker": "o", "markersize": 2.2, "markeredgewidth": 0, "linestyle": "none", "alpha": 0.55}
         colour = colour_of(sheet.looks[model])
         axes.plot(own["x"], own["y"], color=colour, rasterized=len(own) > _MOST_AS_VECTORS, **dots)
     sheet.y_label(EDGE, EDGE + LINE, sheet.bottom - EDGE - LINE, labels[1])

@@ -30,7 +30,8 @@ Y_AXIS = 39.0
 INK, MUTED, FAINT = "0.15", "0.4", "0.82"
 PALETTE = sns.color_palette("colorblind")
 _SAMPLE = 22.0
-Entry = tuple[str, str, dict[str, Any]]
+Style = dict[str, Any]
+Entry = tuple[str, str, Style]
 """A name in a legend, a remark beside it, and the style of its line."""
 
 
@@ -38,12 +39,12 @@ def colour_of(look: Look) -> Any:
     return PALETTE[look.colour] if isinstance(look.colour, int) else look.colour
 
 
-def point_style(look: Look) -> dict[str, Any]:
+def point_style(look: Look) -> Style:
     size = {"*": 6.5, "s": 3.8, "D": 3.5}.get(look.marker, 4.5)
     return {"color": colour_of(look), "marker": look.marker, "markersize": size, "linestyle": "none"}
 
 
-def line_style(look: Look) -> dict[str, Any]:
+def line_style(look: Look) -> Style:
     style = point_style(look)
     return style | {"linestyle": (0, look.dashes) if look.dashes else "-", "markersize": 0.75 * style["markersize"]}
 

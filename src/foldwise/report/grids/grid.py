@@ -37,11 +37,15 @@ class Grid:
     @property
     def header(self) -> list[tuple[str, bool]]:
         """Each column's title, and whether it holds numbers."""
-        return [(title, any(cell.value is not None for cell in cells)) for title, cells in self.columns]
+        return [(title, holds_numbers(cells)) for title, cells in self.columns]
 
     @property
     def rows(self) -> list[tuple[Cell, ...]]:
         return list(zip(*(cells for _, cells in self.columns), strict=True))
+
+
+def holds_numbers(cells: Sequence[Cell]) -> bool:
+    return cells[0].value is not None
 
 
 def texts(values: Sequence[object]) -> list[Cell]:

@@ -17,25 +17,26 @@ document.addEventListener("click", (event) => {
   body.append(...keyed.map(({ row }) => row));
 });
 
-// A large study's figures are embedded compressed. Those near the screen are unpacked first, and then the rest, for print.
-async function unpack(image) {
-  const packed = image.dataset.packed;
+// Most of a large report is embedded compressed. What nears the screen is unpacked first, and then the rest, for print.
+async function unpack(element) {
+  const packed = element.dataset.packed;
   if (!packed) return;
-  delete image.dataset.packed;
+  delete element.dataset.packed;
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
-  const svg = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
-  image.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
+  const text = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+  if (element.tagName === "IMG") element.src = `data:image/svg+xml,${encodeURIComponent(text)}`;
+  else element.innerHTML = text;
 }
-const packedImages = document.querySelectorAll("img[data-packed]");
+const packedElements = document.querySelectorAll("[data-packed]");
 const watcher = new IntersectionObserver(
   (entries) => entries.forEach((entry) => entry.isIntersecting && unpack(entry.target)),
   { rootMargin: "2000px" },
 );
-packedImages.forEach((image) => watcher.observe(image));
+packedElements.forEach((element) => watcher.observe(element));
 addEventListener("load", async () => {
-  for (const image of packedImages) {
-    await new Promise((resume) => setTimeout(resume));
-    await unpack(image);
+  for (const element of packedElements) {
+    await new Promise((resume) => (window.requestIdleCallback ?? setTimeout)(resume));
+    await unpack(element);
   }
 });
 
