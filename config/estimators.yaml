@@ -1,10 +1,10 @@
 # How far is each scheme's estimate from the true error?
 # Each draw is a new dataset. `fixed` trains on all of its rows and tests on fresh ones, which gives the true error.
 datasets:
-  twonorm: {rows: 60, test_rows: 5000, draws: 30}
-  threenorm: {rows: 60, test_rows: 5000, draws: 30}
-  ringnorm: {rows: 60, test_rows: 5000, draws: 30}
-  waveform: {rows: 60, test_rows: 5000, draws: 30}
+  twonorm: {rows: 60, test_rows: 5000, draws: 20}
+  threenorm: {rows: 60, test_rows: 5000, draws: 20}
+  ringnorm: {rows: 60, test_rows: 5000, draws: 20}
+  waveform: {rows: 60, test_rows: 5000, draws: 20}
 learners:
   lda:
   tree:

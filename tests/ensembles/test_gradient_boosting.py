@@ -24,7 +24,8 @@ def test_the_fit_is_xgboosts(classes):
 
 
 def test_copies_of_a_row_count_as_its_weight():
-    table, rows = table_of(*blobs()), np.random.default_rng(0).integers(150, size=400)
+    x, y = blobs()
+    table, rows = table_of(x.round(), y), np.random.default_rng(0).integers(150, size=400)
     repeated = table_of(table.x[rows], table.y[rows])
     a = GradientBoosting(10).fit(table, Sample.of(rows), 0).predict(table, rows)
     assert np.allclose(a, GradientBoosting(10).fit(repeated, everything(repeated), 0).predict(table, rows))

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from foldwise.learners.grower import Grower
 from foldwise.learners.tree import Tree, stump
 from foldwise.records.sample import Sample
 from tests.kernels.naive_tree import check, messy_table
@@ -33,7 +34,7 @@ def test_pooled_histograms_give_the_tree_that_lanes_and_chains_give(classes, min
     table = messy_table(1, 3000, classes, levels=70)
     table = table.with_features(table.x.round(1), table.columns)
     sample = Sample.of(np.random.default_rng(0).integers(3000, size=3000))
-    pooled, plain = (Tree(min_leaf=min_leaf).trainer(table, sample, many) for many in (True, False))
+    pooled, plain = (Grower(table, sample, min_leaf=min_leaf, many=many) for many in (True, False))
     assert len(pooled.entries.cells) > len(plain.entries.cells) == 0
     a, b = (trainer.fit(sample.counts, sample.mass, 5) for trainer in (pooled, plain))
     assert np.array_equal(a.nodes, b.nodes) and np.array_equal(a.lists, b.lists)

@@ -1,0 +1,1 @@
+"""Ways to combine models, each written once for every learner."""
