@@ -101,7 +101,7 @@ class Folder:
         return len({name.partition(".")[0] for name, _ in self.blocks().items() - before.items()})
 
     def table(self, name, study="study"):
-        return pd.read_csv(self / f"reports/{study}/tables/{name}.csv", float_precision="round_trip")
+        return pd.read_csv(self / f"reports/{study}/tables/{name}.csv", engine="python")
 
     def report(self, study="study"):
         """Every file of the report that does not hold times."""

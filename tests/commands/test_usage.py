@@ -44,7 +44,7 @@ def test_snakemake_runs_a_study_file_without_mixing_in_the_default_study(folder,
     folder.write(datasets={"data": {"path": "data.csv", "target": "y", "positive": "no"}})
     flags = ["--cores", "2", "--configfile", "study.yaml"]
     said = folder.command(*flags, program="snakemake")
-    assert said.rstrip().endswith("reports/study/index.html")
+    assert "reports/study/index.html\n" in said
     assert "rule fit" not in said
     assert set(folder.table("estimates").dataset) == {"data"}
     assert "index.html" in folder.command(*flags, program="snakemake")

@@ -81,7 +81,7 @@ def test_free_text_constants_and_empty_columns_are_left_out_with_reasons(load, n
         "remark": "it is free text",
         "site": "it has one value",
     }
-    with pytest.raises(StudyError, match="no column to predict 'y' from.*'blank': it is empty"):
+    with pytest.raises(StudyError, match=r"no column to predict 'y' from.*'blank': it is empty"):
         load(frame[["blank", "site", "y"]])
 
 
@@ -186,5 +186,5 @@ def test_scores_folds_and_time_are_set_aside(load, noise):
         "fold": [2, 1, 0] * 2,
     }
     assert (summary.features, summary.aside, table.time.tolist()) == (("a", "b", "c"), {"risk": 2, "fold": 3}, [2] * 6)
-    with pytest.raises(StudyError, match="'day' has no usable value in 1 row.*row 5"):
+    with pytest.raises(StudyError, match=r"'day' has no usable value in 1 row.*row 5"):
         load(frame.assign(day=[1, 2, 3, 4, 5, None]), time="day")

@@ -162,7 +162,7 @@ def test_arff_declares_categories_dates_and_its_target(load):
 
 def test_two_sheets_with_the_target_need_a_choice_unless_one_is_the_test(load):
     content = workbook(Train=TABLE, Test=TABLE[:3])
-    with pytest.raises(StudyError, match="'Train', 'Test'.*--sheet"):
+    with pytest.raises(StudyError, match=r"'Train', 'Test'.*--sheet"):
         load(content)
     assert load(content, sheet="test")[1].rows == 2
     table, _ = load(content, test="test")

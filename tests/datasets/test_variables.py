@@ -57,7 +57,7 @@ def test_the_other_columns_settle_a_fraction_against_a_thousand(load):
 
 
 def test_a_mark_that_nothing_settles_is_asked_about(typed):
-    with pytest.raises(StudyError, match="'1,234'.*`decimal"):
+    with pytest.raises(StudyError, match=r"'1,234'.*`decimal"):
         typed(["1,234", "987"], separator=";")
     assert typed(["1,234", "987"], separator=";", decimal=",")[1] == [1.234, 987]
     assert typed(["1,234", "987"], separator=";", decimal=".")[1] == [1234, 987]
@@ -141,7 +141,7 @@ def test_times_and_zones_are_fractions_of_a_day():
 
 def test_dates_that_read_both_ways_are_asked_about(typed):
     cells = ["01/02/1970", "03/01/1970"]
-    with pytest.raises(StudyError, match="'01/02/1970'.*`dates: day_first`"):
+    with pytest.raises(StudyError, match=r"'01/02/1970'.*`dates: day_first`"):
         typed(cells)
     assert typed(cells, dates="day_first")[1] == [31, 2]
     assert typed(cells, dates="month_first")[1] == [1, 59]

@@ -125,7 +125,8 @@ class _Grid:
         cells = self.cells(index, self.figures)
         named = sum(not _is_absent(cell) and any(map(str.isalpha, cell)) and not _is_figure(cell) for cell in cells)
         if not self.figures:
-            return 2 * self.recurring(index, self.labels) <= len(self.labels)
+            judged = self.labels or self.words
+            return 2 * self.recurring(index, judged) <= len(judged)
         if 2 * named > len(cells):
             return True
         named_by_numbers = bool(self.labels) and _rise(cells)

@@ -34,7 +34,7 @@ class AdaBoost:
         trainer, random = trainer_for(self.learner, table, sample), generator(seed, "draws")
         y, prior, n = table.y[sample.rows], sample.prior(table), sample.size
         # Regression follows the rules for two classes, with a loss between 0 and 1.
-        n_classes = max(2, np.count_nonzero(prior))
+        n_classes = max(2, int(np.count_nonzero(prior)))
         loss_of = _linear_loss if table.is_regression else np.not_equal
         start = weights = sample.mass / n
         members: list[Member] = []
@@ -107,7 +107,7 @@ class WeightedVote(Committee):
 
     def conclude(self, total: Floats, weights: Floats) -> Floats:
         """A softmax of twice the votes (Friedman, Hastie and Tibshirani 2000), tempered as the α grow."""
-        logits = np.where(self.possible, total, -np.inf) * (2 / max(1.0, (weights @ weights) ** 0.75))
+        logits = np.where(self.possible, total, -np.inf) * (2 / max(1.0, float(weights @ weights) ** 0.75))
         support = np.exp(logits - logits.max(axis=1, keepdims=True))
         return support / support.sum(axis=1, keepdims=True)
 

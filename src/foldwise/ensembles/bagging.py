@@ -32,7 +32,9 @@ class Bagging:
         bags = bootstraps(sample, random) if self.features is None else repeat(sample.counts)
         members, p = [], len(table.columns)
         for index, counts in zip(range(self.size), bags, strict=False):
-            columns = None if self.features is None else np.sort(random.permutation(p)[: count_features(self.features, p)])
+            columns = (
+                None if self.features is None else np.sort(random.permutation(p)[: count_features(self.features, p)])
+            )
             members.append(trainer.fit(counts, counts * sample.weights, derive(seed, "member", index), columns))
         return Committee(members, np.ones(self.size), trainer.reader, vote=self.rule == "vote")
 

@@ -6,11 +6,11 @@ from foldwise.errors import StudyError
 from foldwise.plan.schedule import REPORT, Job
 from foldwise.store import layout
 from foldwise.store.files import is_whole, write_json
-from foldwise.workers.pool import CallFailed, OutOfMemory, TimedOut, Workers
+from foldwise.workers.pool import CallFailed, OutOfMemory, Terminated, TimedOut, Workers
 
 
 def run_job(run: str, job: Job, workers: Workers, can_ask_for_more: bool = False) -> None:
-    """Record each failure for the report. Where a cluster can retry with more memory, running out raises instead."""
+    """Record each failure for the report. Where a cluster can retry with more memory or time, a lack raises."""
     short_of_memory = set()
     for call in job.calls:
         record = layout.failure(run, call.blame)
@@ -19,7 +19,7 @@ def run_job(run: str, job: Job, workers: Workers, can_ask_for_more: bool = False
         try:
             workers.call(call.function, *call.arguments)
         except (CallFailed, StudyError) as error:
-            if call.blame == REPORT:
+            if call.blame == REPORT or (isinstance(error, Terminated) and can_ask_for_more):
                 raise
             if isinstance(error, OutOfMemory) and can_ask_for_more:
                 short_of_memory.add(call.blame)

@@ -4,7 +4,7 @@ import numpy as np
 
 from foldwise.kernels.compiling import F64, I64, U16, U32, GivenI64, Matrix, kernel, step
 from foldwise.kernels.layout import MISSING, MOST_BINS, Bins, Entries
-from foldwise.kernels.machine import Pointer, at, bare, pick
+from foldwise.kernels.machine import Pointer, at, bare, int64, pick
 from foldwise.records.arrays import Floats, Ints
 
 BLOCK_VALUES = 1 << 16
@@ -71,7 +71,7 @@ def _look_up(values: Pointer, n: int, low: Pointer, high: Pointer, count: int, c
         while span > 1:
             half = span >> 1
             for i in range(start, end):
-                code = np.int64(codes[i])
+                code = int64(codes[i])
                 codes[i] = pick((values[i] >= low[code + half]) & (code != MISSING), code + half, code)
             span -= half
 

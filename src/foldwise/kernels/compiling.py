@@ -32,10 +32,11 @@ GivenI64 = Annotated[np.ndarray, types.Array(types.int64, 1, "C", readonly=True)
 
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
 
 def step(function: Function) -> Function:
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_OPTIONS, **_INLINED)(function))
 
 
 def kernel(function: Function) -> Function:

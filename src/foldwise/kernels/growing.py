@@ -7,7 +7,7 @@ import numpy as np
 from foldwise.kernels.compiling import GivenF64, GivenI64, kernel, step
 from foldwise.kernels.histogram import fill_pooled, fill_usual, tally
 from foldwise.kernels.layout import Bins, Cut, Entries, Node, Rules, Work
-from foldwise.kernels.machine import Pointer, at, bare, load, pick, quad, store
+from foldwise.kernels.machine import Pointer, at, bare, int64, load, pick, quad, store
 from foldwise.kernels.nodes import write_class_leaf, write_mean_leaf, write_split
 from foldwise.kernels.search import search, shuffle
 
@@ -47,7 +47,9 @@ def _load_rows(
         row = work.rows[i]
         whole = np.rint(mass[row] * scale)
         work.stats[2 * row + 1] = (int(whole) & ~mask) + counts[row] if mask else max(whole, 1.0)
-        work.stats[2 * row] = target[row] if rules.n_classes else np.rint(mass[row] * (target[row] - centre) * moment_scale)
+        work.stats[2 * row] = (
+            target[row] if rules.n_classes else np.rint(mass[row] * (target[row] - centre) * moment_scale)
+        )
     return n_rows, scale, mask
 
 
@@ -86,11 +88,11 @@ def _partition(bins: Bins, work: Work, cut: Cut, start: int, end: int) -> int:
         for i in range(cut.n_bins):
             work.sides[work.chosen[i]] = i >= cut.position
     # Taking 1 off the codes wraps that of missing values round to the top.
-    shift = np.int64(cut.missing == 1)
+    shift = int64(cut.missing == 1)
     middle, moved = start, 0
     for i in range(start, end):
         row = rows[i]
-        right = np.int64(work.sides[codes[row]] if is_category else (codes[row] - shift) & 0xFFFF > cut.below - shift)
+        right = int64(work.sides[codes[row]] if is_category else (codes[row] - shift) & 0xFFFF > cut.below - shift)
         rows[middle] = spare[moved] = row
         middle += 1 - right
         moved += right
@@ -119,7 +121,9 @@ def _wants_pool(rules: Rules, work: Work, frame: Pointer) -> bool:
 
 
 @step
-def _pool(bins: Bins, entries: Entries, work: Work, regression: bool, n_columns: int, place: int, totals: Pointer) -> None:
+def _pool(
+    bins: Bins, entries: Entries, work: Work, regression: bool, n_columns: int, place: int, totals: Pointer
+) -> None:
     """Fill the histogram of the node at a place on the stack, and take it from its parent's, if it has one."""
     size = (bins.first[n_columns] * work.width + 3) & ~3
     frame, cells = at(work.pending, place * FRAME), at(work.pool, place * size)
@@ -128,7 +132,9 @@ def _pool(bins: Bins, entries: Entries, work: Work, regression: bool, n_columns:
     fill_pooled(entries, work, regression, frame[START], frame[END], cells)
     for column in range(n_columns):
         first = bins.first[column]
-        fill_usual(at(cells, first * work.width), bins.first[column + 1] - first, entries.usual[column], work.width, totals)
+        fill_usual(
+            at(cells, first * work.width), bins.first[column + 1] - first, entries.usual[column], work.width, totals
+        )
     if place:
         parent = at(cells, -size)
         for i in range(0, size, 4):
@@ -137,7 +143,14 @@ def _pool(bins: Bins, entries: Entries, work: Work, regression: bool, n_columns:
 
 @step
 def _set_frame(frame: Pointer, index: int, start: int, end: int, depth: int, classes: int) -> None:
-    frame[INDEX], frame[START], frame[END], frame[DEPTH], frame[CLASSES], frame[POOLED] = index, start, end, depth, classes, 0
+    frame[INDEX], frame[START], frame[END], frame[DEPTH], frame[CLASSES], frame[POOLED] = (
+        index,
+        start,
+        end,
+        depth,
+        classes,
+        0,
+    )
 
 
 @kernel
@@ -160,9 +173,9 @@ def grow(
     n_rows, scale, mask = _load_rows(rules, w, b.n_rows, y, bare(counts), m)
     for j in range(n_columns):
         w.columns[j], w.constant[2 * columns[j] + 1] = columns[j], 0
-    shuffle(w.columns, n_columns, np.int64(0), n_columns, seed, np.int64(0))
+    shuffle(w.columns, n_columns, int64(0), n_columns, seed, int64(0))
 
-    count, place = max(rules.n_classes, 2), np.int64(0)
+    count, place = max(rules.n_classes, 2), int64(0)
     for s in range(count):
         w.slot[s] = w.pending_classes[s] = s
     tally(w, regression, place, n_rows, w.width, w.running)
@@ -170,7 +183,7 @@ def grow(
     unpooled = 0 if can_pool and _wants_pool(rules, w, w.pending) else -1
     w.pending[POOLED] = unpooled == 0
 
-    n_nodes, listed = 1, np.int64(0)
+    n_nodes, listed = 1, int64(0)
     while place >= 0:
         if listed > room:
             return n_nodes, LISTS_FULL
@@ -211,7 +224,7 @@ def grow(
         # The smaller child is summed, and goes on top of the stack, which so stays within log₂ n. The larger takes
         # its parent's place, and what is left of its sums.
         middle = _partition(b, w, cut, start, end)
-        small = np.int64(end - middle < middle - start)
+        small = int64(end - middle < middle - start)
         small_start, small_end = pick(small > 0, middle, start), pick(small > 0, end, middle)
         tally(w, regression, small_start, small_end, width, w.running)
         surplus = 0.0

@@ -5,8 +5,6 @@ of all columns, from which a sibling's follows by subtraction. Other nodes fill 
 Where a histogram would be mostly empty slots, each bin's rows are *chained* instead.
 """
 
-import numpy as np
-
 from foldwise.kernels.compiling import step
 from foldwise.kernels.layout import Bins, Entries, Node, Work
 from foldwise.kernels.machine import (
@@ -133,11 +131,11 @@ def fill_lanes(bins: Bins, work: Work, node: Node, n_lanes: int, regression: boo
     # Constants let the compiler make a loop without tests for each case.
     if regression:
         if depth == 0:
-            _fill_lanes(bins, work, node, n_lanes, True, np.int64(0))
+            _fill_lanes(bins, work, node, n_lanes, True, int64(0))
         else:
             _fill_lanes(bins, work, node, n_lanes, True, depth)
     elif depth == 0:
-        _fill_lanes(bins, work, node, n_lanes, False, np.int64(0))
+        _fill_lanes(bins, work, node, n_lanes, False, int64(0))
     else:
         _fill_lanes(bins, work, node, n_lanes, False, depth)
 

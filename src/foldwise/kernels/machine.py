@@ -7,12 +7,16 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
 Pointer = Any
 """The start of an array. Indexing it skips the test for a negative index, and passing it takes one register."""
+
+int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""Widens a narrow integer. Around a constant, it keeps numba from compiling the callee again for that value."""
 
 _DOUBLE, _INT32, _INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
 _TWO, _FOUR = ir.VectorType(_DOUBLE, 2), ir.VectorType(_DOUBLE, 4)

@@ -17,7 +17,7 @@ from foldwise.kernels.layout import (
     Rules,
     Work,
 )
-from foldwise.kernels.machine import Pointer, at
+from foldwise.kernels.machine import Pointer, at, int64
 from foldwise.records.learner import TIE
 
 OPPOSITE = 2
@@ -42,7 +42,7 @@ def write_split(bins: Bins, work: Work, cut: Cut, heavier: int, index: int, chil
         kind, value = NUMBER, _threshold(low, at(bins.high, bins.first[cut.column]), cut)
     else:
         if cut.missing >= 0:
-            missing = np.int64(work.sides[MISSING])
+            missing = int64(work.sides[MISSING])
         start, end = (0, cut.position) if missing else (cut.position, cut.n_bins)
         if levels <= MASK_LEVELS:
             kind, value = FEW_LEVELS, 0.0

@@ -18,7 +18,7 @@ def collapse_costs(nodes: np.ndarray, risks: Floats) -> Floats:
 
 @step
 def _merge(a: int, b: int, costs: F64, links: I64) -> int:
-    """Join two skew heaps, with the greatest cost on top. The heaps below node i are `links[2i]` and `links[2i + 1]`."""
+    """Join two skew heaps, greatest cost on top. The heaps below node i are `links[2i]` and `links[2i + 1]`."""
     top, last = NONE, NONE
     while a != NONE or b != NONE:
         if a == NONE or (b != NONE and costs[b] > costs[a]):

@@ -4,7 +4,7 @@ import numpy as np
 
 from foldwise.kernels.compiling import U32, GivenF64, Matrix, kernel, step
 from foldwise.kernels.layout import FEW_LEVELS, LEAF, MANY_LEVELS, NUMBER, PURE, GivenNodes
-from foldwise.kernels.machine import Pointer, at, bare, pick
+from foldwise.kernels.machine import Pointer, at, bare, int64, pick
 
 BLOCK = 256
 VALUES, SHARES, VOTES = range(3)
@@ -24,7 +24,7 @@ def _is_listed(entries: Pointer, level: float) -> bool:
 @step
 def _side(test: int, value: float, lists: Pointer, x: float, has_levels: bool) -> int:
     kind, missing = test >> 1 & 3, test & 1
-    side = pick(np.isnan(x), missing, np.int64(x > value))
+    side = pick(np.isnan(x), missing, int64(x > value))
     if not has_levels:
         return side
     if kind == MANY_LEVELS:
@@ -51,7 +51,7 @@ def find_leaves(nodes: GivenNodes, lists: GivenF64, x: Matrix, has_levels: bool,
             for i in range(count):
                 row = moving[i]
                 node = nodes[reached[row]]
-                test = np.int64(node.test)
+                test = int64(node.test)
                 child = node.child + _side(test, node.value, bare(lists), values[row * p + (test >> 3)], has_levels)
                 reached[row], moving[left] = child, row
                 left += nodes[np.uint64(child)].test >> 1 != LEAF

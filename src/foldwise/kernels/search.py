@@ -5,7 +5,7 @@ import numpy as np
 from foldwise.kernels.compiling import step
 from foldwise.kernels.histogram import chain_rows, empty, fill_lanes, flag_depth, list_filled, list_flagged
 from foldwise.kernels.layout import LANES, Bins, Cut, Node, Rules, Work
-from foldwise.kernels.machine import Pointer, at
+from foldwise.kernels.machine import Pointer, at, int64
 from foldwise.kernels.splitting import improve
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -18,7 +18,7 @@ def _draw(seed: int, index: int, bound: int) -> int:
     z = np.uint64(seed) + np.uint64(index) * GOLDEN
     z = (z ^ (z >> np.uint64(30))) * MIX_A
     z = (z ^ (z >> np.uint64(27))) * MIX_B
-    return int(np.int64(z >> np.uint64(32)) * bound >> 32)
+    return int64(z >> np.uint64(32)) * bound >> 32
 
 
 @step
@@ -49,7 +49,15 @@ def _should_chain(work: Work, node: Node, n_bins: int) -> bool:
 
 @step
 def search(
-    bins: Bins, rules: Rules, work: Work, node: Node, n_columns: int, pooled: Pointer, is_pooled: bool, seed: int, stream: int
+    bins: Bins,
+    rules: Rules,
+    work: Work,
+    node: Node,
+    n_columns: int,
+    pooled: Pointer,
+    is_pooled: bool,
+    seed: int,
+    stream: int,
 ) -> Cut:
     """Try `rules.features` columns, and more while none splits. Their order is random, and the first wins a tie."""
     regression, n_rows = rules.n_classes == 0, node.end - node.start

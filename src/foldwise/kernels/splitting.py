@@ -3,12 +3,10 @@
 Scores rise with the fall in Gini impurity or squared error, and compare only within one node.
 """
 
-import numpy as np
-
 from foldwise.kernels.compiling import step
 from foldwise.kernels.histogram import bin_weight
 from foldwise.kernels.layout import MISSING, Cut, Node, Rules, Work
-from foldwise.kernels.machine import Pointer, at, load, pick, quad, store, total
+from foldwise.kernels.machine import Pointer, at, int64, load, pick, quad, store, total
 
 
 @step
@@ -71,14 +69,14 @@ def _scan_classes(
 @step
 def _add_chain(work: Work, code: int, weight: float, squares: float) -> tuple[float, float]:
     """Move a bin's rows to one side, whose weight and sum of squared class weights grow."""
-    link = np.int64(work.heads[code])
+    link = int64(work.heads[code])
     while link:
         stats = at(work.stats, 2 * work.rows[link - 1])
         held = at(work.running, work.slot[int(stats[0])])
         squares += stats[1] * (2 * held[0] + stats[1])
         held[0] += stats[1]
         weight += stats[1]
-        link = np.int64(work.spare[link - 1])
+        link = int64(work.spare[link - 1])
     return weight, squares
 
 
@@ -159,7 +157,7 @@ def improve(
         else:
             score, position = _scan_classes(rules, work, node, cells, order, count)
         if score > best.score:
-            below, above = np.int64(order[position - 1]), np.int64(order[position])
+            below, above = int64(order[position - 1]), int64(order[position])
             best = Cut(score, column, position, count, below, above, side if has_missing else -1)
             if is_category:
                 for i in range(count):

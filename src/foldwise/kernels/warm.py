@@ -8,7 +8,7 @@ MODULES = dict(zip(PARTS, [("growing",), ("binning", "routing", "pruning")], str
 
 
 def warm(part: str | None = None) -> None:
-    """Compile or load one of `PARTS`, or all. A kernel has one signature, and is compiled when its module is imported."""
+    """Compile or load one of `PARTS`, or all. A kernel has one signature, and compiles on import."""
     for name in PARTS if part is None else (part,):
         for module in MODULES[name]:
             import_module(f"foldwise.kernels.{module}")

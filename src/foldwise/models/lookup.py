@@ -15,7 +15,7 @@ from foldwise.errors import StudyError, suggest
 from foldwise.learners import imported, xgboost
 from foldwise.records.table import Table
 from foldwise.settings.base import Task
-from foldwise.settings.catalogue import NESTING, Catalogue, Listed, _check_tuning
+from foldwise.settings.catalogue import NESTING, Catalogue, Listed, check_tuning
 from foldwise.settings.datasets import DatasetSettings
 from foldwise.settings.models import (
     KINDS,
@@ -129,7 +129,7 @@ class Lookup:
             loose = {key: keywords.pop(key) for key in list(keywords) if key not in kind.model_fields}
             values["params"] = values.get("params", {}) | (keywords.pop("params", None) or {}) | loose
         settings = checked(kind, values | keywords, name)
-        _check_tuning(name, settings, self.catalogue.study.tuning.trials)
+        check_tuning(name, settings, self.catalogue.study.tuning.trials)
         if isinstance(settings, Imported):
             self.imported_tasks[listed.type] = imported.check(listed.type, settings.params)
         elif isinstance(settings, XGBoost):

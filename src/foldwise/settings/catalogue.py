@@ -39,7 +39,7 @@ class Catalogue:
         try:
             for name, entry in study.models.items():
                 place = f"{entry.section}.{name}"
-                _check_tuning(place, entry.settings, study.tuning.trials)
+                check_tuning(place, entry.settings, study.tuning.trials)
                 over = getattr(entry.settings, "over", ())
                 if over is None:
                     over = ("logistic",) if entry.type == "experts" else learners
@@ -134,7 +134,7 @@ class Catalogue:
             self._check_members(self.find(member, listed.place), (*trail, member))
 
 
-def _check_tuning(place: str, settings: Kind, trials: int | None) -> None:
+def check_tuning(place: str, settings: Kind, trials: int | None) -> None:
     own = own_settings(settings)
     for key, values in settings.tune.items():
         if isinstance(values, Range) and (values.low >= values.high or (values.log and values.low <= 0)):

@@ -32,6 +32,10 @@ class OutOfMemory(CallFailed):
     pass
 
 
+class Terminated(CallFailed):
+    """The worker was told to end, as a cluster tells all processes of a job that is cancelled or out of time."""
+
+
 class TimedOut(CallFailed):
     pass
 
@@ -131,6 +135,8 @@ class Workers:
         worker.kill()
         if status == -signal.SIGALRM:
             return TimedOut()
+        if status == -signal.SIGTERM:
+            return Terminated("its process was told to end (SIGTERM)")
         if status == -signal.SIGKILL:
             return OutOfMemory("its process was killed, most likely for running out of memory")
         cause = (
