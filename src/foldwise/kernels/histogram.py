@@ -13,6 +13,7 @@ from foldwise.kernels.machine import (
     add_pair,
     at,
     count_bits,
+    int64,
     load,
     lowest_bit,
     quad,
