@@ -26,15 +26,16 @@ TREES = {
 
 
 def timed(folder, *command, **environment) -> dict:
-    """Seconds, the main process's peak megabytes and CPU seconds, and what it printed."""
+    """Seconds, the main process's peak megabytes and CPU seconds, any worker's peak, and what it printed."""
     folder.mkdir(exist_ok=True)
     with (folder / "printed").open("w+") as printed:
         started = perf_counter()
         process = psutil.Popen(command, cwd=folder, env=os.environ | environment, stdout=printed, stderr=printed)
-        peak = cpu = 0.0
+        peak = cpu = worker = 0.0
         while True:
             try:
-                peak, cpu = max(peak, process.memory_info().rss / 1e6), sum(process.cpu_times()[:2])
+                peak, cpu = max(peak, _megabytes(process)), sum(process.cpu_times()[:2])
+                worker = max([worker, *map(_megabytes, process.children())])
                 status = process.wait(0.05)
                 break
             except psutil.TimeoutExpired:
@@ -43,7 +44,14 @@ def timed(folder, *command, **environment) -> dict:
         printed.seek(0)
         if status:
             raise RuntimeError(printed.read())
-        return {"seconds": seconds, "main_mb": peak, "main_cpu": cpu, "printed": printed.read()}
+        return {"seconds": seconds, "main_mb": peak, "main_cpu": cpu, "worker_mb": worker, "printed": printed.read()}
+
+
+def _megabytes(process: psutil.Process) -> float:
+    try:
+        return process.memory_info().rss / 1e6
+    except psutil.NoSuchProcess:
+        return 0.0
 
 
 def interfaces(study: Path, cores: int = 2) -> dict:
