@@ -7,8 +7,9 @@ import numpy as np
 from foldwise.kernels.compiling import GivenF64, GivenI64, kernel, step
 from foldwise.kernels.histogram import fill_pooled, fill_usual, tally
 from foldwise.kernels.layout import Bins, Cut, Entries, Node, Rules, Work
-from foldwise.kernels.machine import Pointer, at, bare, int64, load, pick, quad, store
+from foldwise.kernels.machine import Pointer, at, bare, int64, pick
 from foldwise.kernels.nodes import write_class_leaf, write_mean_leaf, write_split
+from foldwise.kernels.quads import load, quad, store
 from foldwise.kernels.search import search, shuffle
 
 INDEX, START, END, DEPTH, CLASSES, POOLED, FRAME = range(7)

@@ -6,21 +6,9 @@ Where a histogram would be mostly empty slots, each bin's rows are *chained* ins
 """
 
 from foldwise.kernels.compiling import step
-from foldwise.kernels.layout import Bins, Entries, Node, Work
-from foldwise.kernels.machine import (
-    RAISED,
-    Pointer,
-    add_pair,
-    at,
-    count_bits,
-    int64,
-    load,
-    lowest_bit,
-    quad,
-    store,
-    take_flags,
-    total,
-)
+from foldwise.kernels.layout import LANES, Bins, Entries, Node, Work
+from foldwise.kernels.machine import RAISED, Pointer, at, count_bits, int64, lowest_bit, take_flags
+from foldwise.kernels.quads import add_pair, load, quad, store, total
 
 FEW_WORDS = 4
 """A column whose flags fill more words than this also flags the words in use."""
@@ -28,11 +16,11 @@ WORD_FLAGS = 1024
 
 
 @step
-def add_row(cell: Pointer, regression: bool, slot: int, moment: float, weight: float) -> None:
+def add_row(cell: Pointer, regression: bool, moment: float, weight: float) -> None:
     if regression:
         add_pair(cell, moment, weight)
     else:
-        cell[slot] += weight
+        cell[0] += weight
 
 
 @step
@@ -100,6 +88,13 @@ def flag_depth(n_bins: int) -> int:
 
 
 @step
+def look_up_slots(work: Work, node: Node) -> None:
+    """Once for all lanes, whose sums would else wait for the address."""
+    for i in range(node.start, node.end):
+        work.row_slots[i] = work.slot[int(work.stats[2 * work.rows[i]])]
+
+
+@step
 def _fill_lanes(bins: Bins, work: Work, node: Node, n_lanes: int, regression: bool, depth: int) -> None:
     # Several columns share the reading of each row, and hide each other's wait for the last sum in a bin.
     n, size, flag_size, width = bins.n_rows, work.lane_size, work.flag_size, node.width
@@ -108,22 +103,12 @@ def _fill_lanes(bins: Bins, work: Work, node: Node, n_lanes: int, regression: bo
     for i in range(node.start, node.end):
         row = work.rows[i]
         moment, weight = work.stats[2 * row], work.stats[2 * row + 1]
-        cells = work.lanes if regression else at(work.lanes, work.slot[int(moment)])
-        code = a[row]
-        add_row(at(cells, code * width), regression, 0, moment, weight)
-        raise_flag(work.flags, code, depth)
-        if n_lanes > 1:
-            code = b[row]
-            add_row(at(cells, size + code * width), regression, 0, moment, weight)
-            raise_flag(at(work.flags, flag_size), code, depth)
-        if n_lanes > 2:
-            code = c[row]
-            add_row(at(cells, 2 * size + code * width), regression, 0, moment, weight)
-            raise_flag(at(work.flags, 2 * flag_size), code, depth)
-        if n_lanes > 3:
-            code = d[row]
-            add_row(at(cells, 3 * size + code * width), regression, 0, moment, weight)
-            raise_flag(at(work.flags, 3 * flag_size), code, depth)
+        cells = work.lanes if regression else at(work.lanes, work.row_slots[i])
+        codes = a[row], b[row], c[row], d[row]
+        for lane in range(LANES):
+            if lane < n_lanes:
+                add_row(at(cells, lane * size + codes[lane] * width), regression, moment, weight)
+                raise_flag(at(work.flags, lane * flag_size), codes[lane], depth)
 
 
 @step

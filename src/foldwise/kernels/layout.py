@@ -99,6 +99,8 @@ class Work(NamedTuple):
     """A histogram of all columns for each place on the stack."""
 
     slot: I64
+    row_slots: U16
+    """The slot of each of a node's `rows`."""
     totals: F64
     running: F64
     batch: I64

@@ -3,7 +3,15 @@
 import numpy as np
 
 from foldwise.kernels.compiling import step
-from foldwise.kernels.histogram import chain_rows, empty, fill_lanes, flag_depth, list_filled, list_flagged
+from foldwise.kernels.histogram import (
+    chain_rows,
+    empty,
+    fill_lanes,
+    flag_depth,
+    list_filled,
+    list_flagged,
+    look_up_slots,
+)
 from foldwise.kernels.layout import LANES, Bins, Cut, Node, Rules, Work
 from foldwise.kernels.machine import Pointer, at, int64
 from foldwise.kernels.splitting import improve
@@ -68,6 +76,8 @@ def search(
         shuffle(work.columns, n_columns, turn, wanted, seed, stream)
     else:
         turn = _draw(seed, stream << 24, n_columns)
+    if not (regression or is_pooled):
+        look_up_slots(work, node)
     tried, most_lanes = 0, 1 if is_pooled or n_rows == 2 else LANES
     while best.score < ceiling and tried < n_columns:
         if tried == wanted:

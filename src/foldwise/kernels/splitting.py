@@ -6,64 +6,86 @@ Scores rise with the fall in Gini impurity or squared error, and compare only wi
 from foldwise.kernels.compiling import step
 from foldwise.kernels.histogram import bin_weight
 from foldwise.kernels.layout import MISSING, Cut, Node, Rules, Work
-from foldwise.kernels.machine import Pointer, at, int64, load, pick, quad, store, total
+from foldwise.kernels.machine import Pointer, at, int64
+from foldwise.kernels.quads import (
+    Quad,
+    greatest,
+    load,
+    low_bits,
+    one_to_four,
+    quad,
+    store,
+    sum_pairs,
+    transpose,
+    where_less,
+)
 
 
 @step
-def _allowed(rules: Rules, node: Node, left: float, right: float) -> bool:
+def _if_allowed(rules: Rules, node: Node, left: Quad, scores: Quad) -> Quad:
+    """The scores of cuts with these left weights, or −1 where a side is too small."""
+    right, refused = quad(node.weight) - left, quad(-1.0)
+    scores = where_less(where_less(left, right, left, right), quad(max(node.least, 1.0)), refused, scores)
     if node.count_mask:
-        return min(int(left) & node.count_mask, int(right) & node.count_mask) >= rules.min_leaf
-    return min(left, right) >= node.least
+        left, right = low_bits(left, node.count_mask), low_bits(right, node.count_mask)
+        scores = where_less(where_less(left, right, left, right), quad(rules.min_leaf), refused, scores)
+    return scores
 
 
 @step
-def _scan_pairs(rules: Rules, work: Work, node: Node, cells: Pointer, order: Pointer, count: int) -> tuple[float, int]:
+def _pair_scores(regression: bool, work: Work, node: Node, moment: Quad, second: Quad) -> tuple[Quad, Quad]:
     """Regression, and two classes, whose Gini impurity is the squared error of a 0/1 target."""
-    regression, limited = rules.n_classes == 0, node.count_mask > 0 or node.least > 1
-    best, position, moment, weight = -1.0, 0, 0.0, 0.0
-    whole_moment = work.totals[0]
-    for i in range(1, count):
-        cell = at(cells, 2 * order[i - 1])
-        moment += cell[0]
-        weight += cell[1] if regression else cell[0] + cell[1]
-        left, right = weight + node.ridge, node.weight - weight + node.ridge
-        contrast = moment * right - (whole_moment - moment) * left
-        score = contrast * contrast / (left * right)
-        if limited:
-            score = pick(_allowed(rules, node, weight, node.weight - weight), score, -1.0)
-        position = pick(score > best, i, position)
-        best = pick(score > best, score, best)
-    return best, position
+    weight = second if regression else moment + second
+    left, right = weight + quad(node.ridge), quad(node.weight + node.ridge) - weight
+    contrast = moment * right - (quad(work.totals[0]) - moment) * left
+    return weight, contrast * contrast / (left * right)
 
 
 @step
-def _scan_classes(
-    rules: Rules, work: Work, node: Node, cells: Pointer, order: Pointer, count: int
-) -> tuple[float, int]:
-    best, position = -1.0, 0
-    first_four, first_totals = quad(0.0), load(work.totals, 0)
-    for s in range(4, node.width, 4):
-        store(work.running, s, quad(0.0))
-    for i in range(1, count):
-        cell = at(cells, node.width * order[i - 1])
-        first_four = first_four + load(cell, 0)
-        rest = first_totals - first_four
-        weights, left_squares, right_squares = first_four, first_four * first_four, rest * rest
-        for s in range(4, node.width, 4):
-            four = load(work.running, s) + load(cell, s)
-            store(work.running, s, four)
-            rest = load(work.totals, s) - four
-            weights = weights + four
-            left_squares = left_squares + four * four
-            right_squares = right_squares + rest * rest
-        left = total(weights)
-        right = node.weight - left
-        score = total(left_squares * quad(right) + right_squares * quad(left)) / (left * right)
-        if node.count_mask:
-            score = pick(_allowed(rules, node, left, right), score, -1.0)
-        position = pick(score > best, i, position)
-        best = pick(score > best, score, best)
-    return best, position
+def _class_scores(work: Work, node: Node, a: Pointer, b: Pointer, c: Pointer, d: Pointer) -> tuple[Quad, Quad]:
+    """Add four bins to `work.running`, and return the left weight and the score after each."""
+    left = left_squares = right_squares = quad(0.0)
+    for s in range(0, node.width, 4):
+        first = load(work.running, s) + load(a, s)
+        second = first + load(b, s)
+        third = second + load(c, s)
+        fourth = third + load(d, s)
+        store(work.running, s, fourth)
+        w, x, y, z = transpose(first, second, third, fourth)
+        left = left + ((w + x) + (y + z))
+        left_squares = left_squares + ((w * w + x * x) + (y * y + z * z))
+        totals = at(work.totals, s)
+        w, x, y, z = quad(totals[0]) - w, quad(totals[1]) - x, quad(totals[2]) - y, quad(totals[3]) - z
+        right_squares = right_squares + ((w * w + x * x) + (y * y + z * z))
+    right = quad(node.weight) - left
+    return left, (left_squares * right + right_squares * left) / (left * right)
+
+
+@step
+def _scan(
+    rules: Rules, work: Work, node: Node, cells: Pointer, order: Pointer, count: int, pairs: bool
+) -> tuple[Quad, Quad]:
+    """Score four cuts at a time. Returns the best score in each of the four places, and its position.
+
+    A cut at or past the last bin leaves nothing on the right, and so is refused.
+    """
+    best, positions, here, sums = quad(-1.0), quad(0.0), one_to_four(), quad(0.0)
+    width = 2 if pairs else node.width
+    if not pairs:
+        for s in range(0, width, 4):
+            store(work.running, s, sums)
+    for i in range(0, count - 1, 4):
+        a, b = at(cells, width * order[i]), at(cells, width * order[i + 1])
+        c, d = at(cells, width * order[i + 2]), at(cells, width * order[i + 3])
+        if pairs:
+            sums, moment, second = sum_pairs(sums, a, b, c, d)
+            left, scores = _pair_scores(rules.n_classes == 0, work, node, moment, second)
+        else:
+            left, scores = _class_scores(work, node, a, b, c, d)
+        scores = _if_allowed(rules, node, left, scores)
+        positions, best = where_less(best, scores, here, positions), where_less(best, scores, scores, best)
+        here = here + quad(4.0)
+    return best, positions
 
 
 @step
@@ -81,9 +103,9 @@ def _add_chain(work: Work, code: int, weight: float, squares: float) -> tuple[fl
 
 
 @step
-def _scan_chains(rules: Rules, work: Work, node: Node, order: Pointer, count: int) -> tuple[float, int]:
-    """The score of `_scan_classes` in a time that does not grow with the classes."""
-    best, position = -1.0, 0
+def _scan_chains(rules: Rules, work: Work, node: Node, order: Pointer, count: int) -> tuple[Quad, Quad]:
+    """The result of `_scan` in a time that does not grow with the classes."""
+    best, positions = quad(-1.0), quad(0.0)
     # Each side is summed from its own end: taking it from the whole would lose a light side to rounding.
     for forward in range(2):
         for s in range(0, node.width, 4):
@@ -96,10 +118,9 @@ def _scan_chains(rules: Rules, work: Work, node: Node, order: Pointer, count: in
                 continue
             right = node.weight - weight
             score = (squares * right + work.keys[i] * weight) / (weight * right)
-            score = pick(_allowed(rules, node, weight, right), score, -1.0)
-            position = pick(score > best, i, position)
-            best = pick(score > best, score, best)
-    return best, position
+            scores = _if_allowed(rules, node, quad(weight), quad(score))
+            positions, best = where_less(best, scores, quad(i), positions), where_less(best, scores, scores, best)
+    return best, positions
 
 
 @step
@@ -147,16 +168,20 @@ def improve(
     if is_category and count > 2:
         _order_levels(work, node, rules.n_classes == 0, cells, chained, count)
     # Missing numbers are tried before the least value, and then after the greatest.
-    work.order[count] = MISSING
+    for i in range(4):
+        work.order[count + i] = MISSING
     for side in range(2 if has_missing and not is_category and count > 2 else 1):
         order = at(work.order, side)
         if node.width == 2:
-            score, position = _scan_pairs(rules, work, node, cells, order, count)
+            scores, positions = _scan(rules, work, node, cells, order, count, True)
         elif chained:
-            score, position = _scan_chains(rules, work, node, order, count)
+            scores, positions = _scan_chains(rules, work, node, order, count)
         else:
-            score, position = _scan_classes(rules, work, node, cells, order, count)
+            scores, positions = _scan(rules, work, node, cells, order, count, False)
+        score = greatest(scores)
         if score > best.score:
+            # The first of the equally good cuts is the one furthest from the end.
+            position = count - int(greatest(where_less(scores, quad(score), quad(0.0), quad(count) - positions)))
             below, above = int64(order[position - 1]), int64(order[position])
             best = Cut(score, column, position, count, below, above, side if has_missing else -1)
             if is_category:
