@@ -39,6 +39,11 @@ def step(function: Function) -> Function:
     return cast(Function, numba.njit(**_OPTIONS, **_INLINED)(function))
 
 
+def summing_step(function: Function) -> Function:
+    """A step that adds only whole numbers below 2⁵³, so that the compiler may add them in any order."""
+    return cast(Function, numba.njit(fastmath={"reassoc", "nsz"}, **_OPTIONS, **_INLINED)(function))
+
+
 def kernel(function: Function) -> Function:
     """Compile the function now, for the one signature that its annotations give, or load it from the cache."""
     signature = tuple(_numba_type(hint) for name, hint in get_annotations(function).items() if name != "return")

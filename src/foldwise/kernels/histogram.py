@@ -5,10 +5,10 @@ of all columns, from which a sibling's follows by subtraction. Other nodes fill 
 Where a histogram would be mostly empty slots, each bin's rows are *chained* instead.
 """
 
-from foldwise.kernels.compiling import step
+from foldwise.kernels.compiling import step, summing_step
 from foldwise.kernels.layout import LANES, Bins, Entries, Node, Work
 from foldwise.kernels.machine import RAISED, Pointer, at, count_bits, int64, lowest_bit, take_flags
-from foldwise.kernels.quads import add_pair, load, quad, store, total
+from foldwise.kernels.quads import add_pair, filled_pairs, load, quad, store, total
 
 FEW_WORDS = 4
 """A column whose flags fill more words than this also flags the words in use."""
@@ -57,7 +57,7 @@ def fill_pooled(entries: Entries, work: Work, regression: bool, start: int, end:
                 own[entries.cells[e]] += weight
 
 
-@step
+@summing_step
 def fill_usual(cells: Pointer, n_bins: int, usual: int, width: int, totals: Pointer) -> None:
     """Give one column's usual bin what its other bins lack of the totals."""
     if width == 2:
@@ -137,8 +137,7 @@ def chain_rows(codes: Pointer, work: Work, node: Node, depth: int) -> None:
 
 
 @step
-def _list_word(flags: Pointer, word: int, order: Pointer, count: int) -> int:
-    bits = take_flags(at(flags, WORD_FLAGS + 64 * word))
+def _list_word(bits: int, word: int, order: Pointer, count: int) -> int:
     end = count + count_bits(bits)
     while True:
         # Writing past the end costs less than guessing wrongly where it is.
@@ -157,7 +156,8 @@ def list_flagged(flags: Pointer, n_bins: int, depth: int, order: Pointer) -> int
     for block in range((n_bins + 4095) >> 12):
         words = take_flags(at(flags, 64 * block)) if depth > 1 else (1 << ((n_bins + 63) >> 6)) - 1
         while words:
-            count = _list_word(flags, 64 * block + lowest_bit(words), order, count)
+            word = 64 * block + lowest_bit(words)
+            count = _list_word(take_flags(at(flags, WORD_FLAGS + 64 * word)), word, order, count)
             words &= words - 1
     return count
 
@@ -173,12 +173,19 @@ def bin_weight(cell: Pointer, width: int, regression: bool) -> float:
 
 
 @step
-def list_filled(cells: Pointer, n_bins: int, width: int, regression: bool, order: Pointer) -> int:
+def list_filled(cells: Pointer, n_bins: int, width: int, order: Pointer) -> int:
     """List the bins that hold a row, by looking at each."""
     count = 0
-    for code in range(n_bins):
-        order[count] = code
-        count += bin_weight(at(cells, code * width), width, regression) > 0
+    for word in range((n_bins + 63) >> 6):
+        own, size, bits = at(cells, 64 * word * width), min(64, n_bins - 64 * word), 0
+        if width == 2:
+            for i in range(0, size, 4):
+                bits |= filled_pairs(at(own, 2 * i)) << i
+            bits &= (2 << (size - 1)) - 1
+        else:
+            for i in range(size):
+                bits |= (bin_weight(at(own, i * width), width, False) > 0) << i
+        count = _list_word(bits, word, order, count)
     return count
 
 

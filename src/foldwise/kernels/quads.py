@@ -14,9 +14,8 @@ Quad = Any
 """It has `+`, `-`, `*` and `/`."""
 
 _INT32 = ir.IntType(32)
-_TWO, _FOUR, _BITS = (
-    ir.VectorType(*kind) for kind in ((ir.DoubleType(), 2), (ir.DoubleType(), 4), (ir.IntType(64), 4))
-)
+_TWO, _FOUR = ir.VectorType(ir.DoubleType(), 2), ir.VectorType(ir.DoubleType(), 4)
+_BITS = ir.VectorType(ir.IntType(64), 4)
 
 
 class _Quad(types.Type):
@@ -99,6 +98,19 @@ def sum_pairs(_: Any, before: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
         return context.make_tuple(builder, result, [_shuffle(builder, sums[4], sums[4], 0, 1, 0, 1), *quads])
 
     return result(_QUAD, a, b, c, d), emit
+
+
+@operation
+def filled_pairs(_: Any, pointer: Any) -> Any:
+    """A bit for each of the four pairs at the pointer that is not all zero."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        low, high = (builder.load(_address(builder, _FOUR, args[0], _INT32(i)), align=8) for i in (0, 4))
+        firsts, seconds = (_shuffle(builder, low, high, i, i + 2, i + 4, i + 6) for i in (0, 1))
+        filled = builder.or_(*(builder.fcmp_unordered("!=", each, _FOUR(None)) for each in (firsts, seconds)))
+        return builder.zext(builder.bitcast(filled, ir.IntType(4)), ir.IntType(64))
+
+    return types.int64(pointer), emit
 
 
 @operation

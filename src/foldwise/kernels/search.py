@@ -117,7 +117,7 @@ def search(
             if depth:
                 count = list_flagged(at(work.flags, lane * work.flag_size), n_bins, depth, work.order)
             else:
-                count = list_filled(cells, n_bins, node.width, regression, work.order)
+                count = list_filled(cells, n_bins, node.width, work.order)
             if count == 1:
                 work.constant[2 * column], work.constant[2 * column + 1] = node.start, node.end
             elif best.score < ceiling:
