@@ -4,7 +4,7 @@ import numpy as np
 
 from foldwise.kernels.compiling import F64, I64, U16, U32, GivenI64, Matrix, kernel, step
 from foldwise.kernels.layout import MISSING, MOST_BINS, Bins, Entries
-from foldwise.kernels.machine import Pointer, at, bare, int64, pick
+from foldwise.kernels.machine import Pointer, at, bare, hidden, int64, pick
 from foldwise.records.arrays import Floats, Ints
 
 BLOCK_VALUES = 1 << 16
@@ -66,14 +66,16 @@ def _look_up(values: Pointer, n: int, low: Pointer, high: Pointer, count: int, c
     for start in range(0, n, SEARCHES):
         end = min(n, start + SEARCHES)
         for i in range(start, end):
-            codes[i] = pick(values[i] <= high[count], 1, MISSING)
+            codes[i] = 1
         span = count
         while span > 1:
             half = span >> 1
             for i in range(start, end):
                 code = int64(codes[i])
-                codes[i] = pick((values[i] >= low[code + half]) & (code != MISSING), code + half, code)
+                codes[i] = code + half * hidden(values[i] >= low[code + half])
             span -= half
+        for i in range(start, end):
+            codes[i] *= values[i] <= high[count]  # Else it is missing.
 
 
 @kernel

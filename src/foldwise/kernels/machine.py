@@ -62,6 +62,17 @@ def pick(_: Any, condition: Any, yes: Any, no: Any) -> Any:
 
 
 @operation
+def hidden(_: Any, value: Any) -> Any:
+    """The value, with its origin hidden from the compiler, which may turn even a `pick` into a branch."""
+    word = ir.IntType(64)
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.asm(ir.FunctionType(word, [word]), "", "=r,0", args, side_effect=False)
+
+    return types.int64(types.int64), emit
+
+
+@operation
 def lowest_bit(_: Any, word: Any) -> Any:
     """The position of the lowest set bit; 64 if there is none."""
     return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], ir.IntType(1)(0))
