@@ -60,6 +60,12 @@ def test_cells_that_make_no_sense_are_skipped_with_their_reason(plan):
     }
 
 
+def test_an_analysis_is_not_run_on_a_few_single_rows(plan):
+    made = plan(resampling=["loo", "kfold"], analyses=["noise"])
+    assert not any(panel.analyses for panel in made.panels)
+    assert any("list a scheme such as kfold first" in each.message for each in made.problems)
+
+
 def test_a_view_holds_the_columns_that_its_patterns_match(plan):
     views = {"sound": ["ac_*"], "body": "age [y]"}
     made = plan(datasets={"d": DATA | {"views": views}}, learners={"lda": {"view": "sound"}, "knn": {"view": "body"}})

@@ -125,14 +125,22 @@ def test_the_guarded_t_follows_its_formula(scheme, settings, guard):
     splits = np.array([part.mean() for part in by_split(panel, gap)])
     rows = pd.Series(gap).groupby(own.rows).mean()
     j, n, ratio = len(splits), len(rows), own.n_test[0] / own.n_train.mean()
-    between_splits = (1 / j + guard * ratio / 3) * splits.var(ddof=1)
-    between_rows = (1 + guard * (1 - ratio) * (1 - n / len(gap))) * rows.var() / n + 2 / n**2
+    between_splits = (1 / j + guard * ratio / 6) * splits.var(ddof=1)
+    between_rows = (1 + guard * 5 / 4 * (1 - ratio) * (1 - n / len(gap))) * rows.var() / n + 2 / n**2
     total = between_splits + between_rows
     df = min(total**2 / (between_splits**2 / (j - 1) + between_rows**2 / (n - 1)), n - 1)
     row = comparison(evaluate(panel), "error")
     assert row.p == pytest.approx(2 * stats.t.sf(abs(gap.mean()) / np.sqrt(total), df))
     classic = abs(splits.mean()) / np.sqrt((1 / j + ratio) * splits.var(ddof=1))
     assert row.p_classic == pytest.approx(2 * stats.t.sf(classic, j - 1))
+
+
+def test_delongs_variance_is_widened_for_a_random_training_set_alone():
+    panel = guessed_panel(table_of(150), "holdout")
+    drawn = comparison(evaluate(panel), "auc")
+    fixed = comparison(evaluate(replace(panel, scheme=panel.scheme.model_copy(update={"type": "fixed"}))), "auc")
+    assert drawn.p_classic == fixed.p_classic == pytest.approx(fixed.p)
+    assert stats.norm.isf(fixed.p / 2) / stats.norm.isf(drawn.p / 2) == pytest.approx(np.sqrt(1 + 50 / 100 / 2))
 
 
 def test_a_one_sided_measure_is_tested_only_as_the_headline():

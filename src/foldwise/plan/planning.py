@@ -14,7 +14,7 @@ from foldwise.settings.catalogue import Catalogue, NotApplicable
 from foldwise.settings.measures import MEASURES
 from foldwise.settings.models import Kind, Recipe
 from foldwise.settings.outline import DatasetOutline, Outline, Problem, SchemeOutline
-from foldwise.settings.schemes import Fixed, Given, Scheme
+from foldwise.settings.schemes import SCHEMES, Fixed, Given, LeaveOneOut, Scheme
 from foldwise.settings.study import Study, type_of
 from foldwise.store.keys import code_key, key_of, package_key, versions
 from foldwise.workers.pool import Workers
@@ -187,6 +187,10 @@ class _Planner:
         for name, analysis in self.study.analyses.items() if scheme.name == outline.schemes[0] else ():
             if outline.summary.task not in analysis.tasks:
                 self._skip(dataset, scheme.name, "", NotApplicable(f"the {name} analysis needs classes"))
+                continue
+            if issubclass(SCHEMES[scheme.type], LeaveOneOut):
+                reason = f"the {name} analysis needs test sets of many rows: list a scheme such as kfold first"
+                self._skip(dataset, scheme.name, "", NotApplicable(reason))
                 continue
             settings = analysis.model_dump(mode="json")
             analyses += [

@@ -149,6 +149,12 @@ def _tests(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
                 f"The guarded t-test is foldwise's own: the corrected resampled t-test{cite('nadeau2003')}, "
                 "widened for the sampling variance of the test rows."
             )
+        holdouts = [scheme.name for scheme in results.outline.schemes if scheme.type == "holdout"]
+        if (used["test"].isin(["delong", "bootstrap"]) & used["scheme"].isin(holdouts)).any():
+            yield (
+                "On a single holdout, the variance was widened for the random draw of the training set where its "
+                f"size was known{cite('nadeau2003')}."
+            )
         pairs = f"the pairs with {name(judging.control)}" if judging.control else "all pairs of models"
         yield (
             f"Holm's method{cite('holm1979')} held the family-wise error rate at {judging.alpha:g} over {pairs} for "

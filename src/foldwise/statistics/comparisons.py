@@ -64,7 +64,8 @@ def compare(
     )
     is_delong = measure == "auc" and uses_delong(design)
     # One more row for each side, as counts of a few rows can agree by chance, and then show no spread.
-    grain = np.nan_to_num([0.0 if is_delong else own.trials**-2 for own in measured.values()])
+    trials = np.array([own.trials for own in measured.values()])
+    grain = np.nan_to_num(trials**-2) * (not is_delong)
 
     # One model at a time against those after it, since DeLong's deviations are as many as the rows.
     parts = []
@@ -76,8 +77,9 @@ def compare(
             splits[a] - splits[b],
             units[a] - units[b],
         )
-        parts.append((gap.value, gap.by_split, *variance(measure, gap, design, grain[a] + grain[b])))
-    difference, split_differences, squared, df = map(np.concatenate, zip(*parts, strict=True))
+        guarded = variance(measure, gap, design, trials[a], grain[a] + grain[b])
+        parts.append((gap.value, gap.by_split, (gap.units**2).sum(axis=-1), *guarded))
+    difference, split_differences, between_rows, squared, df = map(np.concatenate, zip(*parts, strict=True))
 
     test = "delong" if is_delong else "bootstrap" if design.plan is Plan.ONE_TEST_SET else "guarded_t"
     outcome = paired.t_test(test, difference, squared, np.inf if is_delong else df, alpha)
@@ -90,6 +92,8 @@ def compare(
     p_classic = np.full(len(difference), np.nan)
     if design.plan is not Plan.ONE_TEST_SET:
         p_classic = paired.corrected_t(split_differences, design.test_to_train)[1]
+    elif is_delong:
+        p_classic = paired.t_test(test, difference, between_rows, np.inf, alpha).p
     return Comparison(measure, pairs, difference, outcome, p_classic)
 
 

@@ -58,8 +58,11 @@ def interval(name: str, measured: Measured, entrant: Entrant) -> tuple[float, fl
     if is_one_share and _rows_are_trials(design):
         return binomial_interval(value, measured.trials, alpha)
 
-    squared, df = variance(name, measured.spread, design)
-    reach = float(t_quantile(np.inf if name == "auc" and uses_delong(design) else df, alpha) * np.sqrt(squared))
+    if name == "auc" and uses_delong(design):
+        reach = float(t_quantile(np.inf, alpha) * np.linalg.norm(measured.spread.units))
+    else:
+        squared, df = variance(name, measured.spread, design, measured.trials)
+        reach = float(t_quantile(df, alpha) * np.sqrt(squared))
     if isnan(reach):
         return nan, nan
     low, high = value - reach, value + reach
