@@ -78,6 +78,10 @@ def test_a_study_in_which_everything_failed_has_a_page_that_says_why(tmp_path):
     assert "out of memory" in leaderboard(outline, tables)
 
 
+def test_a_setting_in_a_message_is_set_as_code_and_the_rest_stays_text():
+    assert page._message("<b> unless `group: <i>`") == "&lt;b&gt; unless <code>group: &lt;i&gt;</code>"
+
+
 def test_publishing_loads_no_plotting_library():
     code = "import sys, foldwise.report.publish, foldwise.report.terminal; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -90,7 +90,7 @@ def _sentences(text: str) -> Markup:
 
 
 def _message(text: str) -> Markup:
-    return Markup(_CODE.sub(r"<code>\1</code>", escape(printable(text))))
+    return Markup(_CODE.sub(r"<code>\1</code>", str(escape(printable(text)))))
 
 
 def _row(cells: Sequence[Cell]) -> Markup:
