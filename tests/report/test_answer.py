@@ -113,6 +113,14 @@ def test_the_methods_name_only_what_was_run():
     assert prose.cited(methods) == ["breiman1984", "breiman1996", "chen2016", "holm1979", "nadeau2003"]
 
 
+def test_the_methods_give_settings_in_words():
+    outline, tables = study({"svm": 1.0, "prior": 0.0})
+    settings = {"params": {"kernel": "rbf", "shrinking": False}, "tune": {"C": [1, 10], "gamma": {"low": 1, "high": 2}}}
+    svm = outline.models[0].model_copy(update={"type": "sklearn.svm.SVC", "settings": settings})
+    methods = gather(Results(outline.model_copy(update={"models": (svm, *outline.models[1:])}), tables)).methods
+    assert "kernel = rbf, shrinking = false, C tuned over 1 and 10 and gamma tuned between 1 and 2" in methods
+
+
 def test_the_methods_claim_nothing_about_fits_made_elsewhere():
     outline, tables = study()
     outline = outline.model_copy(update={"models": [ModelOutline(name=name, type="outside") for name in SKILLS]})

@@ -104,14 +104,24 @@ def _models(models: list[ModelOutline], datasets: list[DatasetOutline]) -> Itera
 
 
 def _settings(model: ModelOutline) -> str:
-    values = {
-        key: value for key, value in model.settings.items() if value not in (None, {}, [], ()) and value is not False
-    }
+    values = dict(model.settings)
+    tuned = values.pop("tune", {})
+    values |= values.pop("params", {})
     written = [
-        f"{key} {value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)}"
+        f"{key} = {_value(value)}"
         for key, value in values.items()
+        if key not in tuned and value not in (None, {}, [], ()) and (key, value) != ("prune", False)
     ]
+    for key, tried in tuned.items():
+        if isinstance(tried, dict):
+            written.append(f"{key} tuned between {_value(tried['low'])} and {_value(tried['high'])}")
+        else:
+            written.append(f"{key} tuned over {listed([_value(each) for each in tried], _EVERY)}")
     return printable(f", with {listed(written, _EVERY)}") if written else ""
+
+
+def _value(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 
 def _resampling(results: Results, models: list[ModelOutline], datasets: list[DatasetOutline]) -> Iterator[str]:
@@ -138,12 +148,14 @@ def _tests(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
     judging, comparisons = datasets[0].judging, results.table("comparisons").dropna(subset="p")
     own = comparisons["dataset"].map({dataset.name: dataset.judging.measure for dataset in datasets})
     used = comparisons.loc[comparisons["measure"] == own, ["test", "scheme"]].drop_duplicates()
+    schemes = {scheme.name: scheme_phrase(scheme) for scheme in results.outline.schemes}
     phrases = [
-        f"{test_phrase(str(test))}{cite(*_TEST_SOURCES.get(str(test), ()))} under {names(rows['scheme'], _EVERY)}"
+        f"{test_phrase(str(test))}{cite(*_TEST_SOURCES.get(str(test), ()))}"
+        + (f" under {listed([schemes[each] for each in rows['scheme']], _EVERY)}" if len(schemes) > 1 else "")
         for test, rows in used.groupby("test", sort=False)
     ]
     if phrases:
-        yield f"We tested differences with {listed(phrases, _EVERY)}."
+        yield f"We tested differences with {', and with '.join(phrases)}."
         if (used["test"] == "guarded_t").any():
             yield (
                 f"The guarded t-test is foldwise's own: the corrected resampled t-test{cite('nadeau2003')}, "
