@@ -104,3 +104,28 @@ def test_studies_share_cells_and_clean_frees_what_the_named_ones_do_not_use(fold
     assert len(folder.blocks()) == 2
     assert "Nothing to be done" in folder.run("--", "-n", study="one.yaml")
     assert (folder / "results/mine.csv").exists()
+
+
+def test_own_code_inside_params_and_a_column_of_scores_make_just_their_cells_stale(folder):
+    (folder / "mine.py").write_text("from sklearn.svm import LinearSVC\nbase = lambda: LinearSVC(C=1)\n")
+    nested = {"type": "sklearn.calibration.CalibratedClassifierCV", "params": {"estimator": {"type": "mine.base"}}}
+    sections = {"datasets": {"data": DATA["data"] | {"drop": ["c"]}}, "learners": {"lda": None, "nested": nested}}
+    folder.write(**sections)
+    assert folder.fitted_by() == 3
+    (folder / "mine.py").write_text((folder / "mine.py").read_text().replace("C=1", "C=2"))
+    folder.write(**sections, references={"old": {"column": "c"}})
+    assert "lda*, nested, old, prior*" in folder.command("check", "study.yaml")
+    folder.run()
+    folder.data.assign(c=-folder.data.c).to_csv(folder / "data.csv", index=False)
+    assert "lda*, nested*, old, prior*" in folder.command("check", "study.yaml")
+
+
+def test_a_learner_that_writes_to_the_table_fails_alone_and_compare_spares_the_report(folder):
+    (folder / "mine.py").write_text("class Mine:\n    def fit(self, table, sample, seed):\n        table.x[:] = 0\n")
+    folder.write(learners={"mine": {"type": "mine.Mine"}, "lda": None})
+    assert "read-only" in folder.command("run", "study.yaml", "--cores", "1", status=1)
+    assert folder.table("estimates").query("model == 'lda' and measure == 'auc'").value.item() > 0.7
+    report = folder.report()
+    folder.data[["a", "b", "y"]].to_csv(folder / "study.csv", index=False)
+    assert "reports/study-predictions/index.html" in folder.command("compare", "study.csv", "--truth", "y")
+    assert folder.report() == report

@@ -115,3 +115,16 @@ def test_check_tells_the_tasks(path, tasks):
 def test_check_names_the_fault(path, params, message):
     with pytest.raises(StudyError, match=message):
         check(path, params)
+
+
+@pytest.mark.parametrize("answer", [[0.7], [0.99, 0.99], [-1.0, 2.0]])
+def test_what_are_no_probabilities_fail_the_fit(answer, monkeypatch):
+    table = table_of(*blobs(classes=2))
+    monkeypatch.setattr(Spy, "predict_proba", lambda self, X: np.tile(answer, (len(X), 1)), raising=False)
+    with pytest.raises(ValueError, match="should"):
+        fit_splits(imported("mine.Spy", {}), table, [halves(table)], 1)
+    monkeypatch.setattr(
+        type(Prior().fit(table, everything(table), 1)), "predict", lambda _, __, rows: np.tile(answer, (len(rows), 1))
+    )
+    with pytest.raises(ValueError, match="the model"):
+        fit_splits(Prior(), table, [halves(table)], 1)

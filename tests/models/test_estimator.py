@@ -166,3 +166,28 @@ def test_a_studys_own_names_views_and_files_apply(tmp_path, monkeypatch):
 def test_a_mistake_is_named_at_once(name, settings, message):
     with pytest.raises(StudyError, match=message):
         foldwise.estimator(name, **settings)
+
+
+@pytest.mark.parametrize("labels", [("died", "lived"), ("yes", "no"), (1, 2)])
+@pytest.mark.parametrize("model", ["xgboost", "lightgbm.LGBMClassifier", "sklearn.linear_model.LogisticRegression"])
+def test_a_weight_goes_to_the_class_that_is_meant(model, labels):
+    x, y = np.tile([[0.0], [0], [0], [1], [0], [1], [1], [1]], (50, 1)), np.tile(np.repeat(labels, 4), 50)
+    weight = {"class_weight": {labels[0]: 4}} if "sklearn" in model else {"scale_pos_weight": 4}
+    fitted = foldwise.estimator(model, positive=str(labels[0]), **weight).fit(x, y)
+    shares = fitted.predict_proba([[0.0], [1.0]])[:, list(fitted.classes_).index(labels[0])]
+    assert shares == pytest.approx([3 * 4 / (3 * 4 + 1), 4 / (4 + 3)], abs=0.01)
+
+
+def test_a_studys_hidden_columns_and_threshold_apply(tmp_path):
+    (study := tmp_path / "study.yaml").write_text(
+        """
+        datasets: {d: {path: d.csv, target: y, positive: 0, threshold: 0.1, drop: ["after_*"], group: ward}}
+        references: {old: {column: score}}
+        """
+    )
+    y, features = Y % 2, pd.DataFrame(X).add_prefix("x")
+    frame = features.assign(after_death=y, score=y, ward=y)
+    fitted = foldwise.estimator("lda", study=study).fit(frame, y)
+    expected = foldwise.estimator("lda").fit(features, y).predict_proba(features)
+    assert fitted.predict_proba(frame) == pytest.approx(expected)
+    assert np.array_equal(fitted.predict(frame) == 0, expected[:, 0] > 0.1)

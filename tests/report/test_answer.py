@@ -27,7 +27,9 @@ def test_the_answer_gives_the_best_its_interval_its_ties_the_references_and_the_
     assert "It cannot be told apart from bagging-tree." in text
     assert "adaboost-tree is better than xgboost" in text
     assert "adaboost-tree is better than prior" in text
-    assert "Bagging helped tree. Boosting helped tree. Between the two, neither clearly won for tree." in text
+    assert (
+        "Bagging helped tree. Boosting helped tree. Between bagging and boosting, neither clearly won for tree." in text
+    )
     assert "equal" not in text
 
 

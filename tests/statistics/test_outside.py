@@ -162,3 +162,11 @@ def test_groups_that_straddle_folds_are_pointed_out(read):
     outline, _ = read("y,a,fold,group\n0,.2,1,g\n1,.7,1,h\n0,.3,2,g\n1,.6,2,h\n", "y")
     assert "several folds" in findings(outline)
     assert outline.schemes[0].type == "kfold"
+
+
+def test_a_column_that_is_not_on_the_leaderboard_is_named(read):
+    y, rng = np.arange(40) % 2, np.random.default_rng(0)
+    frame = pd.DataFrame({"y": y, "doctor": y, "marker": rng.uniform(5, 20, 40), "rank": rng.permutation(40)})
+    said = findings(read(frame, "y")[0])
+    assert "'doctor' gave no scores" in said
+    assert "Took 'rank' for no model" in said

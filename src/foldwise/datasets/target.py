@@ -141,5 +141,6 @@ def _class_findings(target: Variable) -> list[Finding]:
         listed = ", ".join(rare[:FEW_ROWS]) + (", …" if len(rare) > FEW_ROWS else "")
         findings.append(warning(f"Too few rows to learn or to test these classes well: {listed}."))
     if doubtful := [label for label in target.levels if fold(label) in ("na", "n/a", "nan", "null")]:
-        findings.append(warning(f"Took {listing(doubtful)} as a class. If it means no label, list it under `missing`."))
+        advice = "If it means no label, remove its rows, or list it under a study's `missing`."
+        findings.append(warning(f"Took {listing(doubtful)} as a class. {advice}"))
     return findings

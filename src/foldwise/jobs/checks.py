@@ -5,7 +5,7 @@ from typing import Any
 
 from foldwise.jobs.own_code import admit
 from foldwise.settings.base import Task
-from foldwise.settings.models import KINDS
+from foldwise.settings.models import KINDS, import_paths
 
 
 def check_model(type_name: str, params: dict[str, Any], folder: str) -> tuple[Task, ...]:
@@ -13,7 +13,8 @@ def check_model(type_name: str, params: dict[str, Any], folder: str) -> tuple[Ta
     if type_name in KINDS:
         resolve_name(f"{KINDS[type_name].implementation.partition(':')[0]}:check")(params)
         return KINDS[type_name].tasks
-    admit(type_name, folder)
+    for path in import_paths(type_name, params):
+        admit(path, folder)
     return resolve_name("foldwise.learners.imported:check")(type_name, params)
 
 

@@ -9,9 +9,10 @@ import pandas as pd
 from foldwise.jobs.publish import write_report
 from foldwise.jobs.session import print_ending
 from foldwise.plan.planning import library_versions
-from foldwise.plan.progress import report_page
+from foldwise.plan.progress import report_folder, report_page
 from foldwise.plan.survey import stem_of
 from foldwise.report.drawing import draw_panel
+from foldwise.report.publish import holds_a_study
 from foldwise.report.terminal import leaderboard
 from foldwise.settings.base import Settings, Task, Text
 from foldwise.settings.outline import Problem
@@ -36,6 +37,8 @@ def compare_file(path: Path, options: Mapping[str, Any]) -> tuple[dict[str, pd.D
     own = checked(Options, {key: value for key, value in options.items() if key not in shared}, "")
     top = checked(TopLevel, shared, "")
     name = checked_name(top.name or stem_of(path))
+    if holds_a_study(report_folder(name)):
+        name = checked_name(f"{name}-predictions")
     outline, panel = read_predictions(
         path, name=name, **own.model_dump(), **top.model_dump(exclude={"name", "timeout"})
     )

@@ -34,6 +34,7 @@ def prepare_table(asked: dict[str, Any], digests: dict[str, str], key: str) -> d
         summary=summary,
         study_rows=inside,
         all_rows=key_of(inside, _digest(table, slice(len(rows), None))),
+        aside={name: hashlib.sha256(values.tobytes()).hexdigest() for name, values in table.aside.items()},
         width=sum(min(len(column.levels or " "), WIDEST_CATEGORY) for column in table.columns),
         moments=0 if table.time is None else len(np.unique(start_times(table, rows))),
         fold_faults={name: fault for name, fault in faults.items() if fault},
@@ -43,10 +44,10 @@ def prepare_table(asked: dict[str, Any], digests: dict[str, str], key: str) -> d
 def _digest(table: Table, rows: slice) -> str:
     """A hash of what fits can see, so that a file saved another way, or read by newer code, refits nothing."""
     digest = hashlib.sha256()
-    for values in (*table.x.T, table.y, table.groups, table.time, *table.aside.values()):
+    for values in (*table.x.T, table.y, table.groups, table.time):
         digest.update(b"-" if values is None else np.ascontiguousarray(values[rows]).data)
     columns = [(column.name, column.levels) for column in table.columns]
-    return key_of(digest.hexdigest(), columns, table.classes, list(table.aside), table.groups is None)
+    return key_of(digest.hexdigest(), columns, table.classes, table.groups is None)
 
 
 def _fold_fault(table: Table, column: str) -> str | None:

@@ -7,18 +7,23 @@ from typing import Any
 
 import numpy as np
 
+from foldwise.datasets.names import require
 from foldwise.errors import StudyError
 from foldwise.learners.encoding import Encoded, EncodedLearner, Encoding
 from foldwise.learners.posteriors import softmax, widened
 from foldwise.learners.prior import Prior
 from foldwise.records.arrays import Floats, Ints
-from foldwise.records.learner import Model
+from foldwise.records.learner import Model, check_probabilities
 from foldwise.records.sample import Sample
 from foldwise.records.seeds import Seed, derive, generator
 from foldwise.records.table import Table
 from foldwise.settings.base import Task
 
 _TASKS: dict[str, tuple[Task, ...]] = {"classifier": ("classification",), "regressor": ("regression",)}
+
+
+class ClassWeights(dict[str, Any]):
+    """A `class_weight` from a study, whose keys are the labels as typed."""
 
 
 def tasks_of(estimator: Any) -> tuple[Task, ...]:
@@ -55,6 +60,7 @@ class Adapter(EncodedLearner):
         present, y = np.unique(data.y[picks], return_inverse=True)
         if len(present) == 1:
             return Prior().fit(table, data.sample, seed)
+        _number_classes(estimator, table.classes, present)
         estimator.fit(data.x[picks], y, **weights)
         method = next(name for name in ("predict_proba", "decision_function", "predict") if hasattr(estimator, name))
         return AdaptedModel(data.encoding, estimator, method, present, table.outputs)
@@ -65,6 +71,14 @@ def _copies(sample: Sample, seed: Seed) -> Ints:
     if np.ptp(sample.weights) == 0:
         return np.arange(len(sample)).repeat(sample.counts)
     return generator(seed, "resample").choice(len(sample), sample.size, p=sample.mass / sample.mass.sum())
+
+
+def _number_classes(estimator: Any, classes: tuple[str, ...], present: Ints) -> None:
+    """Key the class weights by the numbers that the estimator gets for the labels."""
+    for key, weights in getattr(estimator, "get_params", dict)().items():
+        if isinstance(weights, ClassWeights):
+            named = {require(label, classes, "The target", key, "class"): each for label, each in weights.items()}
+            estimator.set_params(**{key: {place: named.get(classes[code], 1) for place, code in enumerate(present)}})
 
 
 def _tame(estimator: Any, seed: Seed) -> None:
@@ -108,6 +122,9 @@ class AdaptedModel(Model):
             scores = scores == np.arange(len(self.present))
         elif self.method == "decision_function":
             scores = softmax((np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores).T).T
+        if scores.shape[1] != len(self.present):
+            raise ValueError(f"{self.method} should give {len(self.present)} columns, not {scores.shape[1]}")
+        check_probabilities(scores)
         return widened(scores / scores.sum(axis=1, keepdims=True), self.present, self.outputs)
 
     @property

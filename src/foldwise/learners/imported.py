@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from foldwise.errors import StudyError, suggest
-from foldwise.learners.adapter import Adapter, tasks_of
+from foldwise.learners.adapter import Adapter, ClassWeights, tasks_of
 from foldwise.records.learner import Learner
 from foldwise.settings.base import Task
 
@@ -41,7 +41,10 @@ def _is_learner(made: Any) -> bool:
 
 def _make(path: str, params: Mapping[str, Any]) -> Any:
     factory = _find(path)
-    values = {name: _value(value) for name, value in params.items()}
+    values = {
+        name: ClassWeights(value) if name.endswith("class_weight") and isinstance(value, dict) else _value(value)
+        for name, value in params.items()
+    }
     nested = {name: values.pop(name) for name in params if "__" in name}
     _check_names(path, factory, values)
     made = _blaming(f"'{path}' cannot be made from its params", partial(factory, **values))
@@ -60,7 +63,7 @@ def _value(value: Any) -> Any:
     if isinstance(value, dict) and "type" in value and value.keys() <= {"type", "params"}:
         return _make(value["type"], value.get("params") or {})
     if isinstance(value, dict):
-        # A study file's keys are text, but class weights are looked up by number.
+        # A study file's keys are text, but an estimator looks up columns and the like by number.
         return {int(key) if key.isdecimal() else key: item for key, item in value.items()}
     return value
 

@@ -3,9 +3,10 @@
 from pkgutil import resolve_name
 from typing import Any
 
+from foldwise.models.positive import PositiveSecond
 from foldwise.models.views import View
 from foldwise.records.learner import Learner
-from foldwise.settings.models import FIXED_RULES, Imported, Recipe, ScoreColumn, kind_of
+from foldwise.settings.models import FIXED_RULES, Imported, Recipe, ScoreColumn, kind_of, weighs_positives
 
 TUNED = "foldwise.models.tuning:Tuned"
 """The implementation of any recipe with `tune`."""
@@ -16,7 +17,10 @@ def build(recipe: Recipe) -> Learner:
         return View(build(recipe.model_copy(update={"columns": None})), recipe.columns)
     if recipe.tune:
         return resolve_name(TUNED)(recipe)
-    return resolve_name(kind_of(recipe.type).implementation)(**recipe.settings, **_wiring(recipe))
+    learner = resolve_name(kind_of(recipe.type).implementation)(**recipe.settings, **_wiring(recipe))
+    if recipe.positive is not None and weighs_positives(recipe.settings):
+        return PositiveSecond(learner, recipe.positive)
+    return learner
 
 
 def _wiring(recipe: Recipe) -> dict[str, Any]:

@@ -108,10 +108,11 @@ class _Estimator(BaseEstimator):
         validate_data(self, frame, y, skip_check_array=True)
         check_consistent_length(frame, y)
         sample = _sample(_check_sample_weight(sample_weight, frame, dtype=np.float64, ensure_non_negative=True))
-        self._features, self._score_columns = Features.learn(frame), lookup.score_columns()
+        self._features = Features.learn(frame)
+        self._hidden = lookup.hidden_columns(self._features.names)
         codes, self._classes = self._target(y)
         table = replace(self._table(frame, groups, time), y=codes)
-        self.recipe_ = lookup.recipe(table)
+        self.recipe_, self._cut = lookup.recipe(table), None if table.is_regression else lookup.cut(table)
         state = self.random_state
         seed = int(state) if isinstance(state, Integral) else int(check_random_state(state).randint(2**31))
         self.model_ = build(self.recipe_).fit(table, sample, seed)
@@ -131,7 +132,7 @@ class _Estimator(BaseEstimator):
             self._classes,
             groups=None if groups is None else pd.factorize(pd.Series(groups), use_na_sentinel=False)[0],
             time=None if time is None else numbers(pd.Series(time), "time"),
-            aside={name: x[:, j] for j, name in enumerate(names) if name in self._score_columns},
+            aside={name: x[:, j] for j, name in enumerate(names) if name in self._hidden},
         )
         return (
             table.with_columns([j for j, name in enumerate(names) if name not in table.aside]) if table.aside else table
@@ -163,8 +164,11 @@ class Classifier(ClassifierMixin, _Estimator):
 
     def predict(self, X: Any, groups: Any = None, time: Any = None) -> np.ndarray:
         """A tie goes to the class that was commonest in training."""
-        codes = decide(self._scores(X, groups, time), self._prior)
-        return self.classes_[codes]
+        scores = self._scores(X, groups, time)
+        if self._cut is None or not self.model_.calibrated:
+            return self.classes_[decide(scores, self._prior)]
+        positive, threshold = self._cut
+        return self.classes_[np.where(scores[:, positive] > threshold, positive, 1 - positive)]
 
 
 class Regressor(RegressorMixin, _Estimator):

@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 
 from foldwise.records.arrays import Floats, Ints
-from foldwise.records.learner import Learner, Model, decide
+from foldwise.records.learner import Learner, Model, check_probabilities, decide
 from foldwise.records.predictions import Predictions
 from foldwise.records.sample import Split
 from foldwise.records.seeds import Seed, derive
@@ -62,7 +62,11 @@ def _predict(model: Model, table: Table, rows: Ints, prior: Floats) -> tuple[Flo
         raise ValueError(f"the model predicted an array of shape {scores.shape}, not {(len(rows), table.outputs)}")
     if not np.isfinite(scores).all():
         raise ValueError("the model predicted a value that is not a finite number")
-    return scores, np.zeros(len(rows), np.int64) if table.is_regression else decide(scores, prior)
+    if table.is_regression:
+        return scores, np.zeros(len(rows), np.int64)
+    if model.calibrated:
+        check_probabilities(scores)
+    return scores, decide(scores, prior)
 
 
 def _losses(table: Table, rows: Ints, scores: Floats, labels: Ints) -> Floats:

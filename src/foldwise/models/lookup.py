@@ -2,7 +2,8 @@
 
 import sys
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,21 +19,21 @@ from foldwise.settings.base import Task
 from foldwise.settings.catalogue import NESTING, Catalogue, Listed, check_tuning
 from foldwise.settings.datasets import DatasetSettings
 from foldwise.settings.models import (
+    IMPORT_PATH,
     KINDS,
     Combiner,
     Imported,
     Kind,
     Recipe,
-    ScoreColumn,
     XGBoost,
     kind_of,
     own_settings,
 )
-from foldwise.settings.study import IMPORT_PATH, Study, parse_study
+from foldwise.settings.study import Study, parse_study
 from foldwise.settings.study_file import load_study
 from foldwise.settings.validation import checked
 
-OF_THE_DATASET = ("views", "positive")
+OF_THE_DATASET = ("views", "positive", "threshold")
 RESERVED = (*OF_THE_DATASET, "tuning")
 
 Keywords = dict[str, Any]
@@ -88,8 +89,28 @@ class Lookup:
         named = filter(None, (find(each.positive, table.classes) for each in self.datasets if each.positive))
         return next(named, default_positive(table.classes, np.bincount(table.y).tolist()))
 
-    def score_columns(self) -> list[str]:
-        return [each.settings.column for each in self.parts.values() if isinstance(each.settings, ScoreColumn)]
+    def cut(self, table: Table) -> tuple[int, float] | None:
+        """The positive class and its threshold, where one of the two is called by that."""
+        threshold = next((each.threshold for each in self._certain if each.threshold is not None), None)
+        positive = self._positive(table)
+        return None if threshold is None or positive is None else (table.classes.index(positive), threshold)
+
+    def hidden_columns(self, names: Sequence[str]) -> set[str]:
+        """Those of the names that the study keeps from its models."""
+        sources = (*(each.settings for each in self.catalogue.models.values()), *self.catalogue.study.schemes.values())
+        patterns = [vars(each).get("column") for each in sources]
+        for each in self._certain:
+            patterns += [each.target, each.time, None if each.group == "none" else each.group, *each.drop]
+        hidden: set[str] = set()
+        for pattern in patterns:
+            with suppress(StudyError):  # X need not hold them.
+                hidden |= select([pattern], names, "X", "drop") if isinstance(pattern, str) else set()
+        return hidden
+
+    @property
+    def _certain(self) -> tuple[DatasetSettings, ...]:
+        """The settings that surely describe X: the keywords', and those of a study's only dataset."""
+        return self.datasets if len(self.datasets) == 2 else self.datasets[:1]
 
     def _declare(self, name: str, prefix: str, keywords: Keywords, tune: Keywords, outer_keys: list[str]) -> None:
         """Give `name` the keywords that are its own, and hand the rest to the models inside it."""

@@ -7,7 +7,7 @@ from foldwise.plan import effort
 from foldwise.plan.records import Cell, Code, Stored
 from foldwise.plan.survey import Dataset
 from foldwise.settings.analyses import ANALYSES
-from foldwise.settings.models import FIXED_RULES, KINDS, Recipe, kind_of
+from foldwise.settings.models import FIXED_RULES, Recipe, import_paths, kind_of
 from foldwise.settings.outline import SchemeOutline
 from foldwise.settings.schemes import SCHEMES
 from foldwise.store.keys import key_of
@@ -28,7 +28,7 @@ def code_of(recipe: Recipe, scheme: str, analysis: str | None, user_code: Mappin
     parts = list(parts_of(recipe))
     modules = {FITTING, SCHEMES[scheme].implementation, *(kind_of(part.type).implementation for part in parts)}
     modules |= {TUNING for part in parts if part.tune} | ({ANALYSES[analysis].implementation} if analysis else set())
-    paths = {part.type for part in parts if part.type not in KINDS}
+    paths = {path for part in parts for path in import_paths(part.type, part.settings, part.tune)}
     code = Code(modules=tuple(sorted(modules)), import_paths=tuple(sorted(paths)))
     return code.model_copy(update={"key": code.current(user_code)})
 
@@ -82,7 +82,9 @@ class Cells:
         }
         code = code_of(recipe, scheme.type, analysis, self.user_code)
         data = dataset.facts.all_rows if scheme.type == "fixed" else dataset.facts.study_rows
-        key = key_of(identity, code.key, data, recipe.model_dump(mode="json"))
+        named = [settings.get("column") for settings in (scheme.settings, *(p.settings for p in parts_of(recipe)))]
+        aside = [dataset.facts.aside[column] for column in named if column is not None]
+        key = key_of(identity, code.key, data, aside, recipe.model_dump(mode="json"))
         cell = Cell(
             key=key,
             table=dataset.key,

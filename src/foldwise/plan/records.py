@@ -20,6 +20,8 @@ class Facts(Settings):
     study_rows: str
     """A hash of the table without its outside test rows."""
     all_rows: str
+    aside: dict[str, str]
+    """A hash of each column of scores or folds, which matters only to the cells that name it."""
     width: int
     """Columns once categories are one-hot."""
     moments: int = 0

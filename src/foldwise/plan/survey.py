@@ -14,7 +14,7 @@ from foldwise.settings import limits
 from foldwise.settings.base import Task
 from foldwise.settings.datasets import GENERATORS, DatasetSettings, Request, Source
 from foldwise.settings.figures import Figures
-from foldwise.settings.models import KINDS, WithParams
+from foldwise.settings.models import WithParams, import_paths
 from foldwise.settings.schemes import Given
 from foldwise.settings.study import Study
 from foldwise.store import layout
@@ -64,7 +64,7 @@ def survey(study: Study, models: int, workers: Workers, cores: int) -> Survey:
             f"{study.origin}: {cells:,} cells (datasets × models × schemes) are past the limit of {limits.CELLS:,}. "
             "Split the study in several; studies in one folder share their cells."
         )
-    paths = {entry.type for entry in study.models.values() if entry.type not in KINDS}
+    paths = {path for entry in study.models.values() for path in import_paths(entry.type, vars(entry.settings))}
     code = {path: user_code(path, study.folder)[0] for path in paths}
     imports = list(_import_questions(study, code))
     checks = [question for _, question in imports]
@@ -99,7 +99,8 @@ def _import_questions(study: Study, code: dict[str, str]) -> Iterator[tuple[str,
         if isinstance(settings, WithParams) and (settings.params or settings.tune or entry.type in code):
             tried = {key: each[0] if isinstance(each, list) else each.low for key, each in settings.tune.items()}
             params = settings.params | tried
-            answer = layout.CHECKS / key_of(entry.type, params, code.get(entry.type), code_key(settings.implementation))
+            sources = sorted(code[path] for path in import_paths(entry.type, params))
+            answer = layout.CHECKS / key_of(entry.type, params, sources, code_key(settings.implementation))
             yield (
                 entry.type,
                 _Question(f"{entry.section}.{name}", answer, (CHECK_MODEL, entry.type, params, str(study.folder))),

@@ -10,6 +10,8 @@ from foldwise.records.seeds import Seed
 from foldwise.records.table import Table
 
 TIE = 1e-12
+SLACK = 1e-4
+"""What single precision may leave in a row of probabilities."""
 
 
 class Model:
@@ -54,6 +56,11 @@ class Model:
 
 class Learner(Protocol):
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model: ...
+
+
+def check_probabilities(scores: Floats) -> None:
+    if scores.min(initial=0) < -SLACK or np.abs(scores.sum(axis=1) - 1).max(initial=0) > SLACK:
+        raise ValueError("the model's probabilities should lie between 0 and 1, and sum to 1 in each row")
 
 
 def decide(scores: Floats, prior: Floats) -> Ints:

@@ -65,7 +65,9 @@ class Table:
         return replace(self, y=y, classes=classes)
 
     def with_features(self, x: Floats, columns: tuple[Column, ...]) -> "Table":
-        return replace(self, x=np.asfortranarray(x), columns=columns, _derived={})
+        x = np.asfortranarray(x).view()
+        x.flags.writeable = False  # Fits share it.
+        return replace(self, x=x, columns=columns, _derived={})
 
     def with_columns(self, indices: Sequence[int] | Ints) -> "Table":
         return self.with_features(self.x[:, indices], tuple(self.columns[j] for j in indices))

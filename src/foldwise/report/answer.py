@@ -132,7 +132,7 @@ def _ensembles(results: Results, standing: Standing) -> Iterator[str]:
     for column, opening, phrases in (
         ("bagging_verdict", "Bagging", _GAINS),
         ("boosting_verdict", "Boosting", _GAINS),
-        ("verdict", "Between the two,", _WINNERS),
+        ("verdict", "Between bagging and boosting,", _WINNERS),
     ):
         learners = {phrase: rows.loc[rows[column] == verdict, "learner"] for verdict, phrase in phrases.items()}
         if clauses := [f"{phrase} {names(group)}" for phrase, group in learners.items() if len(group)]:

@@ -50,6 +50,13 @@ def publish(outline: Outline, tables: Tables, figures: Sequence[Drawn], cache: P
     _update(folder / "index.html", index.encode())
 
 
+def holds_a_study(folder: Path) -> bool:
+    """Whether the folder has a report of models that foldwise fitted."""
+    with suppress(OSError, ValueError, KeyError):
+        return any(model["type"] != "outside" for model in json.loads((folder / _PROVENANCE).read_bytes())["models"])
+    return False
+
+
 def _latex_tables(contents: Contents) -> dict[str, str]:
     """A file for each table that the page shows, and one for all those drawn from each CSV file."""
     files: dict[str, str] = {}

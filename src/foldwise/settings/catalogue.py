@@ -8,7 +8,7 @@ from foldwise.errors import StudyError, suggest
 from foldwise.settings import limits
 from foldwise.settings.base import Task
 from foldwise.settings.measures import MEASURES
-from foldwise.settings.models import KINDS, Kind, Range, Recipe, WithParams, kind_of, own_settings
+from foldwise.settings.models import KINDS, Kind, Range, Recipe, WithParams, kind_of, own_settings, weighs_positives
 from foldwise.settings.outline import ModelOutline
 from foldwise.settings.study import Study
 from foldwise.settings.validation import checked
@@ -103,6 +103,7 @@ class Catalogue:
         if tuning and tuning.measure and MEASURES[tuning.measure].task != task:
             tuning = tuning.model_copy(update={"measure": None})
         one_sided = listed.type == "column" or (tuning is not None and tuning.measure in ONE_SIDED)
+        one_sided |= weighs_positives(vars(settings))
         return Recipe(
             type=listed.type,
             settings=own_settings(settings),

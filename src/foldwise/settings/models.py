@@ -4,12 +4,16 @@
 members: `learner` for a kind that wraps, `members` for one that combines, and `final` for stacking.
 """
 
+import re
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, JsonValue
 
 from foldwise.settings import limits
 from foldwise.settings.base import Count, Names, Positive, Settings, Task, Text
+
+IMPORT_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
 
 Role = Literal["learner", "wraps", "alone", "combines", "reference"]
 Size = Annotated[int, Field(ge=1, le=limits.MEMBERS)]
@@ -329,7 +333,26 @@ class Recipe(Settings):
     tuning: Tuning | None = None
     """Set where `tune` is."""
     positive: str | None = None
-    """The positive class, where the fit depends on it: for `column`, and for tuning by a one-sided measure."""
+    """The positive class, where the fit depends on it: for `column`, `scale_pos_weight` and one-sided tuning."""
+
+
+def import_paths(type_name: str, *values: Any) -> set[str]:
+    """A model's own import path, if it has one, and those of the objects among these `params` and `tune` values."""
+    nested = (each.get("type") for each in _mappings(values))
+    return {path for path in (type_name, *nested) if isinstance(path, str) and IMPORT_PATH.fullmatch(path)}
+
+
+def weighs_positives(*values: Any) -> bool:
+    """Whether these `params` and `tune` values give a weight to the positive class."""
+    return any(key.endswith("scale_pos_weight") for each in _mappings(values) for key in each)
+
+
+def _mappings(value: Any) -> Iterator[Mapping[str, Any]]:
+    if isinstance(value, Mapping):
+        yield value
+        value = list(value.values())
+    for each in value if isinstance(value, list | tuple) else ():
+        yield from _mappings(each)
 
 
 def own_settings(kind: Kind) -> dict[str, Any]:

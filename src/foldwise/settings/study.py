@@ -15,12 +15,11 @@ from foldwise.settings.base import Positive, Settings, Share, Text
 from foldwise.settings.datasets import BUILT_IN, GENERATORS, DatasetSettings
 from foldwise.settings.figures import Figures
 from foldwise.settings.measures import RANKED
-from foldwise.settings.models import KINDS, Kind, Tuning, kind_of
+from foldwise.settings.models import IMPORT_PATH, KINDS, Kind, Tuning, kind_of
 from foldwise.settings.schemes import SCHEMES, Scheme
 from foldwise.settings.validation import checked, shown
 
 MODEL_SECTIONS = ("learners", "ensembles", "references")
-IMPORT_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
 NAME_BYTES = 150
 
 

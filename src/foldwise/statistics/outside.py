@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from foldwise.datasets.cells import from_values
-from foldwise.datasets.names import counted, listing, quoted, require
+from foldwise.datasets.identifiers import ROW_LABEL
+from foldwise.datasets.names import counted, listing, quoted, require, squash
 from foldwise.datasets.sheet import note, warning
 from foldwise.datasets.target import default_positive
 from foldwise.errors import suggest
@@ -83,6 +84,7 @@ def read_predictions(
         threshold=_threshold_of_probabilities(file, threshold, outputs),
         seed=seed,
     )
+    _warn_of_absent(file, judging.measure, outputs, {} if layout.is_long else left_out)
     summary = Summary(
         task="classification" if classes else "regression",
         target=target.name,
@@ -151,6 +153,24 @@ def _remark_on(outputs: Mapping[str, Output], reader: OutputReader, y: Ints) -> 
                 f"No model scores the positive class, {named}, higher. If the scores are the other's, set --positive."
             )
             findings.append(warning(message))
+
+
+def _warn_of_absent(
+    file: PredictionFile, measure: str, outputs: Mapping[str, Output], left_out: Mapping[str, str]
+) -> None:
+    """Name the columns that a user may look for on the leaderboard in vain."""
+    if doubtful := [column for column in left_out if not ROW_LABEL.fullmatch(squash(column))]:
+        file.findings.append(warning(f"Took {listing(doubtful)} for no model: {left_out[doubtful[0]]}."))
+    needs = MEASURES[measure].needs
+    if absent := [model for model, output in outputs.items() if _lacks(output, needs)]:
+        message = f"{listing(absent)} gave no {needs}, and so no {measure}. --measure chooses another measure."
+        file.findings.append(warning(message))
+
+
+def _lacks(output: Output, needs: str | None) -> bool:
+    if needs == "labels":
+        return bool((output.labels == NO_LABEL).any())
+    return bool(np.isnan(output.scores).any()) or (needs == "probabilities" and not output.calibrated)
 
 
 def _headline(

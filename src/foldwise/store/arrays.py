@@ -27,7 +27,7 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], about: Any = None
 
 
 def read_arrays(path: Path) -> tuple[dict[str, Any], Any]:
-    content = view_sealed(path)
+    content = view_sealed(path).toreadonly()  # A worker's cells share one table, which no model may change.
     position = ALIGNMENT + int(bytes(content[:ALIGNMENT]))
     layout, about = json.loads(bytes(content[ALIGNMENT:position]))
     arrays = {}

@@ -45,7 +45,7 @@ def read_sealed(path: Path) -> bytes:
 
 
 def view_sealed(path: Path) -> memoryview:
-    """The file's content in one writable buffer, which arrays can share."""
+    """The file's content in one buffer, which arrays can share."""
     with path.open("rb") as file:
         buffer = memoryview(bytearray(os.fstat(file.fileno()).st_size))
         file.readinto(buffer)
