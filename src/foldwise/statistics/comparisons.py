@@ -18,6 +18,9 @@ from foldwise.statistics.pairs import Pairs
 from foldwise.statistics.replicates import Spread
 from foldwise.statistics.variance import variance
 
+COARSENESS = {"mcc": 8, "f1": 8}
+"""One row moves these further than it moves a share, where few rows are called positive."""
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -65,7 +68,7 @@ def compare(
     is_delong = measure == "auc" and uses_delong(design)
     # One more row for each side, as counts of a few rows can agree by chance, and then show no spread.
     trials = np.array([own.trials for own in measured.values()])
-    grain = np.nan_to_num(trials**-2) * (not is_delong)
+    grain = np.nan_to_num(trials**-2) * (0 if is_delong else COARSENESS.get(measure, 1))
 
     # One model at a time against those after it, since DeLong's deviations are as many as the rows.
     parts = []

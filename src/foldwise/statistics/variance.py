@@ -12,6 +12,9 @@ from foldwise.statistics.replicates import Spread
 OVERLAP = 1 / 6
 OVERLAP_BY_MEASURE = dict.fromkeys(("auc", "average_precision", "mcc"), 1 / 2)
 """These follow a training set's luck more than losses do."""
+LEAST_OVERLAP_OF_HALVES = 1 / 3
+HALVES = 0.75
+"""Test sets are about as large as training sets past this ratio."""
 REPEATS = 5 / 4
 FEW_PAIRS = 4
 HOLDOUT_BY_MEASURE = {"error": 0.0, "auc": 1 / 2}
@@ -33,7 +36,8 @@ def variance(
     # Each row is tested by some fits and shapes the others, which ties the splits together. Going forward in time,
     # no two rows do that for each other.
     tied, count = design.plan is not Plan.FORWARD, np.isfinite(spread.by_split).sum(axis=-1)
-    splits = (spread.splits**2).sum(axis=-1) * (1 + tied * OVERLAP_BY_MEASURE.get(measure, OVERLAP) * count * ratio)
+    overlap = max(OVERLAP_BY_MEASURE.get(measure, OVERLAP), LEAST_OVERLAP_OF_HALVES * (ratio > HALVES))
+    splits = (spread.splits**2).sum(axis=-1) * (1 + tied * overlap * count * ratio)
     # Repeats average away the noise of refitting, but not what nearly equal training sets have in common.
     units = units * (1 + tied * REPEATS * max(1 - ratio, 0) * (1 - design.rows / design.entries)) + grain
     with np.errstate(divide="ignore", invalid="ignore"):
