@@ -45,7 +45,7 @@ def _files(frame: pd.DataFrame, folder: Path) -> Iterator[tuple[Path, Callable[[
     yield folder / "table.libsvm", load_svmlight_file
     if len(frame) <= MOST_EXCEL_ROWS:
         frame.to_excel(folder / "table.xlsx", index=False)
-        yield folder / "table.xlsx", pd.read_excel
+        yield folder / "table.xlsx", lambda path: pd.read_excel(path, engine="calamine")
 
 
 def _seconds(work: Callable[..., object], given: object) -> float:

@@ -85,14 +85,22 @@ class LogLoss:
     def probabilities(self, margins: Floats) -> Floats:
         if self.binary:
             return 1 / (1 + np.exp(np.minimum(-margins, 700)))
-        support = np.exp(margins - np.maximum.reduce(margins))
-        return support / np.add.reduce(support)
+        support = margins - np.maximum.reduce(margins)
+        np.exp(support, out=support)
+        support /= np.add.reduce(support)
+        return support
 
     def newton(self, margins: Floats, truth: Floats) -> tuple[Floats, Floats]:
         p = self.probabilities(margins)
         # With a tree for every class, each takes half a step, as all move at once.
-        curvatures = np.maximum(p * (1 - p) if self.binary else 2 * p * (1 - p), FLATTEST)
-        return (truth - p) / curvatures, curvatures
+        curvatures = 1 - p
+        curvatures *= p
+        if not self.binary:
+            curvatures *= 2
+        np.maximum(curvatures, FLATTEST, out=curvatures)
+        steps = np.subtract(truth, p, out=p)
+        steps /= curvatures
+        return steps, curvatures
 
     def predict(self, margins: Floats) -> Floats:
         p, out = self.probabilities(margins), np.zeros((margins.shape[1], self.outputs))
