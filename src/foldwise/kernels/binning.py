@@ -110,7 +110,7 @@ def _count_entries(bins: Bins, tallies: I64, usual: I64, starts: I64) -> None:
         for i in range(n):
             lengths[i] += codes[i] != top
     for i in range(n):
-        starts[i + 1] += starts[i]
+        starts[i + 1] = starts[i] + (starts[i + 1] + 3) // 4 * 4
 
 
 @kernel
@@ -121,3 +121,6 @@ def _write_entries(bins: Bins, usual: I64, width: int, cells: U32) -> None:
             code = codes[j * bins.n_rows + i]
             out[used] = (first[j] + code) * width
             used += code != skipped[j]
+        while used % 4:
+            out[used] = (first[len(usual)] + used % 4) * width
+            used += 1

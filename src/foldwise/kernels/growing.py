@@ -6,7 +6,7 @@ import numpy as np
 
 from foldwise.kernels.compiling import GivenF64, GivenI64, kernel, step
 from foldwise.kernels.histogram import fill_pooled, fill_usual, tally
-from foldwise.kernels.layout import Bins, Cut, Entries, Node, Rules, Work
+from foldwise.kernels.layout import SPARE_BINS, Bins, Cut, Entries, Node, Rules, Work
 from foldwise.kernels.machine import Pointer, at, bare, int64, pick
 from foldwise.kernels.nodes import write_class_leaf, write_mean_leaf, write_split
 from foldwise.kernels.quads import load, quad, store
@@ -122,11 +122,16 @@ def _wants_pool(rules: Rules, work: Work, frame: Pointer) -> bool:
 
 
 @step
+def _pool_size(bins: Bins, work: Work, n_columns: int) -> int:
+    return ((bins.first[n_columns] + SPARE_BINS) * work.width + 3) & ~3
+
+
+@step
 def _pool(
     bins: Bins, entries: Entries, work: Work, regression: bool, n_columns: int, place: int, totals: Pointer
 ) -> None:
     """Fill the histogram of the node at a place on the stack, and take it from its parent's, if it has one."""
-    size = (bins.first[n_columns] * work.width + 3) & ~3
+    size = _pool_size(bins, work, n_columns)
     frame, cells = at(work.pending, place * FRAME), at(work.pool, place * size)
     for i in range(size):
         cells[i] = 0.0
@@ -203,7 +208,7 @@ def grow(
                 weight, key = totals[1], 0
             node = Node(start, end, width, weight, key, rules.ridge * scale, rules.min_weight * scale, mask)
             if weight >= 2 * node.least and (not mask or int(weight) & mask >= 2 * rules.min_leaf):
-                pooled = at(w.pool, place * ((b.first[n_columns] * w.width + 3) & ~3))
+                pooled = at(w.pool, place * _pool_size(b, w, n_columns))
                 cut = search(b, rules, w, node, n_columns, pooled, is_pooled, seed, index + 1)
 
         if cut.column < 0 or rules.prunable:

@@ -7,7 +7,7 @@ Where a histogram would be mostly empty slots, each bin's rows are *chained* ins
 
 from foldwise.kernels.compiling import step, summing_step
 from foldwise.kernels.layout import LANES, Bins, Entries, Node, Work
-from foldwise.kernels.machine import RAISED, Pointer, at, count_bits, int64, lowest_bit, take_flags
+from foldwise.kernels.machine import RAISED, Pointer, at, count_bits, hidden, int64, lowest_bit, take_flags
 from foldwise.kernels.quads import add_pair, filled_pairs, load, quad, store, total
 
 FEW_WORDS = 4
@@ -47,14 +47,16 @@ def fill_pooled(entries: Entries, work: Work, regression: bool, start: int, end:
     for i in range(start, end):
         row = work.rows[i]
         moment, weight = work.stats[2 * row], work.stats[2 * row + 1]
-        cell, stop = entries.starts[row], entries.starts[row + 1]
-        if regression:
-            for e in range(cell, stop):
-                add_pair(at(out, entries.cells[e]), moment, weight)
-        else:
-            own = at(out, int(moment))
-            for e in range(cell, stop):
-                own[entries.cells[e]] += weight
+        own, e = out if regression else at(out, int(moment)), entries.starts[row]
+        stop = entries.starts[row + 1]
+        while e < stop:
+            four = at(entries.cells, e)
+            a, b, c, d = at(own, four[0]), at(own, four[1]), at(own, four[2]), at(own, four[3])
+            add_row(a, regression, moment, weight)
+            add_row(b, regression, moment, weight)
+            add_row(c, regression, moment, weight)
+            add_row(d, regression, moment, weight)
+            e = hidden(e + 4)  # Else the compiler unrolls this, with a remainder that no processor can guess.
 
 
 @summing_step

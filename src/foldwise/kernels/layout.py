@@ -29,6 +29,8 @@ GivenNodes = Annotated[np.ndarray, numba.types.Array(numba.from_dtype(NODE), 1, 
 MISSING = 0
 """The code of a missing value."""
 MOST_BINS = 65_534
+SPARE_BINS = 4
+"""Past the end of a histogram of all columns, for the padding of `Entries`."""
 LANES = 4
 """Columns whose histograms are filled in one pass over a node's rows."""
 
@@ -49,7 +51,7 @@ class Bins(NamedTuple):
 
 
 class Entries(NamedTuple):
-    """The same codes row by row, without each column's most usual one. Empty where they would not pay."""
+    """The same codes row by row, without each column's most usual one, padded to fours. Empty where they do not pay."""
 
     starts: I64
     cells: U32

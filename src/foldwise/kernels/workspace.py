@@ -4,7 +4,7 @@ import numpy as np
 
 from foldwise.kernels.growing import FRAME
 from foldwise.kernels.histogram import WORD_FLAGS
-from foldwise.kernels.layout import LANES, NODE, Bins, Rules, Work
+from foldwise.kernels.layout import LANES, NODE, SPARE_BINS, Bins, Rules, Work
 from foldwise.records.arrays import Floats, Ints
 
 LANE_SLOTS = 1 << 17
@@ -44,7 +44,7 @@ def allocate(bins: Bins, rules: Rules, classes: Ints, prior: Floats) -> Work:
         pending=np.empty(places * FRAME, np.int64),
         pending_classes=np.empty(places * width, np.int64),
         pending_totals=np.empty(places * width),
-        pool=_aligned(places * (len(bins.low) * width + 12) if rules.pooled_rows <= n else 0),
+        pool=_aligned(places * ((len(bins.low) + SPARE_BINS) * width + 4) if rules.pooled_rows <= n else 0),
         slot=np.empty(width, np.int64),
         row_slots=np.empty(n, np.uint16),
         totals=_aligned(width + 4),
