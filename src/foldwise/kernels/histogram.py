@@ -102,11 +102,14 @@ def _fill_lanes(bins: Bins, work: Work, node: Node, n_lanes: int, regression: bo
     n, size, flag_size, width = bins.n_rows, work.lane_size, work.flag_size, node.width
     a, b = at(bins.codes, n * work.batch[0]), at(bins.codes, n * work.batch[1])
     c, d = at(bins.codes, n * work.batch[2]), at(bins.codes, n * work.batch[3])
+    row = work.rows[node.start]
+    coming = a[row], b[row], c[row], d[row]
     for i in range(node.start, node.end):
-        row = work.rows[i]
-        moment, weight = work.stats[2 * row], work.stats[2 * row + 1]
+        moment, weight, codes = work.stats[2 * row], work.stats[2 * row + 1], coming
         cells = work.lanes if regression else at(work.lanes, work.row_slots[i])
-        codes = a[row], b[row], c[row], d[row]
+        # The next row's codes are read first, since a read after these sums may wait for them.
+        row = work.rows[min(i + 1, node.end - 1)]
+        coming = a[row], b[row], c[row], d[row]
         for lane in range(LANES):
             if lane < n_lanes:
                 add_row(at(cells, lane * size + codes[lane] * width), regression, moment, weight)
