@@ -120,15 +120,21 @@ def _fill_lanes(bins: Bins, work: Work, node: Node, n_lanes: int, regression: bo
 def fill_lanes(bins: Bins, work: Work, node: Node, n_lanes: int, regression: bool, depth: int) -> None:
     """Fill a lane for each column of the batch, and raise `depth` levels of flags over the bins in use."""
     # Constants let the compiler make a loop without tests for each case.
-    if regression:
-        if depth == 0:
-            _fill_lanes(bins, work, node, n_lanes, True, int64(0))
-        else:
-            _fill_lanes(bins, work, node, n_lanes, True, depth)
-    elif depth == 0:
-        _fill_lanes(bins, work, node, n_lanes, False, int64(0))
-    else:
+    four, none = int64(LANES), int64(0)
+    if regression and depth == 0:
+        _fill_lanes(bins, work, node, n_lanes, True, none)
+    elif regression:
+        _fill_lanes(bins, work, node, n_lanes, True, depth)
+    elif n_lanes < LANES and depth == 0:
+        _fill_lanes(bins, work, node, n_lanes, False, none)
+    elif n_lanes < LANES:
         _fill_lanes(bins, work, node, n_lanes, False, depth)
+    elif depth == 0:
+        _fill_lanes(bins, work, node, four, False, none)
+    elif depth == 1:
+        _fill_lanes(bins, work, node, four, False, int64(1))
+    else:
+        _fill_lanes(bins, work, node, four, False, int64(2))
 
 
 @step
