@@ -1,9 +1,13 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from foldwise.kernels import binning
 from foldwise.kernels.binning import bin_sample
 from foldwise.kernels.layout import MISSING, MOST_BINS
+from foldwise.settings.models import recipe
+from tests.made_tables import blobs, predicted, table_of
 
 
 def binned(values, most, levels=0):
@@ -36,3 +40,12 @@ def test_a_column_with_more_values_than_codes_keeps_its_order():
 def test_categories_are_never_merged_and_those_past_the_last_code_count_as_missing():
     codes = binned(np.arange(70_000), 255, levels=70_000).codes
     assert np.array_equal(codes[:MOST_BINS], np.arange(MOST_BINS) + 1) and not codes[MOST_BINS:].any()
+
+
+@pytest.mark.parametrize("classes", [2, 20])
+def test_reading_codes_by_row_grows_the_same_trees(classes, monkeypatch):
+    table, forest = table_of(*blobs(rows=3000, classes=classes, columns=9)), recipe("forest", size=3)
+    by_column = predicted(forest, table)
+    monkeypatch.setattr(binning, "CACHED_CODES", 0)
+    monkeypatch.setattr(binning, "CODES_IN_A_CACHE_LINE", 2)
+    assert np.array_equal(predicted(forest, table), by_column)

@@ -9,6 +9,8 @@ from foldwise.records.arrays import Floats, Ints
 
 BLOCK_VALUES = 1 << 16
 SEARCHES = 256
+CACHED_CODES = 1 << 17
+CODES_IN_A_CACHE_LINE = 32
 
 
 def bin_sample(x: Floats, rows: Ints, levels: Ints, most: int) -> Bins:
@@ -23,7 +25,15 @@ def bin_sample(x: Floats, rows: Ints, levels: Ints, most: int) -> Bins:
         used = _bin_columns(values, np.sort(values), levels[j:], most, codes[j * n :], sizes[j + 1 :], low, high)
         lows.append(low[:used].copy())
         highs.append(high[:used].copy())
-    return Bins(n, codes, sizes.cumsum(), np.concatenate(lows), np.concatenate(highs), levels)
+    return Bins(n, 0, p, codes, codes[:0], sizes.cumsum(), np.concatenate(lows), np.concatenate(highs), levels)
+
+
+def also_by_row(bins: Bins) -> Bins:
+    """For deep trees on a large table: the few rows of a node would each miss the cache in every column."""
+    if len(bins.codes) <= CACHED_CODES:
+        return bins
+    by_row = bins.codes.reshape(bins.n_columns, bins.n_rows).T.ravel()
+    return bins._replace(scattered=bins.n_rows // CODES_IN_A_CACHE_LINE, by_row=by_row)
 
 
 def list_entries(bins: Bins, width: int) -> Entries:

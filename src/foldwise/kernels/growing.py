@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from foldwise.kernels.compiling import GivenF64, GivenI64, kernel, step
-from foldwise.kernels.histogram import fill_pooled, fill_usual, tally
+from foldwise.kernels.histogram import codes_of, fill_pooled, fill_usual, tally
 from foldwise.kernels.layout import SPARE_BINS, Bins, Cut, Entries, Node, Rules, Work
 from foldwise.kernels.machine import Pointer, at, bare, int64, pick
 from foldwise.kernels.nodes import write_class_leaf, write_mean_leaf, write_split
@@ -83,7 +83,7 @@ def _assign_slots(work: Work, classes: Pointer, totals: Pointer, count: int, is_
 @step
 def _partition(bins: Bins, work: Work, cut: Cut, start: int, end: int) -> int:
     """Put the left child's rows first, keeping their order, and return where the right child's begin."""
-    codes, rows, spare = at(bins.codes, bins.n_rows * cut.column), work.rows, work.spare
+    (codes, stride), rows, spare = codes_of(bins, cut.column, end - start), work.rows, work.spare
     is_category = bins.levels[cut.column] > 0
     if is_category:
         for i in range(cut.n_bins):
@@ -93,7 +93,8 @@ def _partition(bins: Bins, work: Work, cut: Cut, start: int, end: int) -> int:
     middle, moved = start, 0
     for i in range(start, end):
         row = rows[i]
-        right = int64(work.sides[codes[row]] if is_category else (codes[row] - shift) & 0xFFFF > cut.below - shift)
+        code = codes[row * stride]
+        right = int64(work.sides[code] if is_category else (code - shift) & 0xFFFF > cut.below - shift)
         rows[middle] = spare[moved] = row
         middle += 1 - right
         moved += right

@@ -90,6 +90,14 @@ def flag_depth(n_bins: int) -> int:
 
 
 @step
+def codes_of(bins: Bins, column: int, n_rows: int) -> tuple[Pointer, int]:
+    """A column's codes and the step from one row's to the next, in the layout that suits a node of so many rows."""
+    if n_rows < bins.scattered:
+        return at(bins.by_row, column), bins.n_columns
+    return at(bins.codes, bins.n_rows * column), int64(1)
+
+
+@step
 def look_up_slots(work: Work, node: Node) -> None:
     """Once for all lanes, whose sums would else wait for the address."""
     for i in range(node.start, node.end):
@@ -99,17 +107,17 @@ def look_up_slots(work: Work, node: Node) -> None:
 @step
 def _fill_lanes(bins: Bins, work: Work, node: Node, n_lanes: int, regression: bool, depth: int) -> None:
     # Several columns share the reading of each row, and hide each other's wait for the last sum in a bin.
-    n, size, flag_size, width = bins.n_rows, work.lane_size, work.flag_size, node.width
-    a, b = at(bins.codes, n * work.batch[0]), at(bins.codes, n * work.batch[1])
-    c, d = at(bins.codes, n * work.batch[2]), at(bins.codes, n * work.batch[3])
+    n, size, flag_size, width = node.end - node.start, work.lane_size, work.flag_size, node.width
+    (a, stride), (b, _) = codes_of(bins, work.batch[0], n), codes_of(bins, work.batch[1], n)
+    (c, _), (d, _) = codes_of(bins, work.batch[2], n), codes_of(bins, work.batch[3], n)
     row = work.rows[node.start]
-    coming = a[row], b[row], c[row], d[row]
+    coming = a[row * stride], b[row * stride], c[row * stride], d[row * stride]
     for i in range(node.start, node.end):
         moment, weight, codes = work.stats[2 * row], work.stats[2 * row + 1], coming
         cells = work.lanes if regression else at(work.lanes, work.row_slots[i])
         # The next row's codes are read first, since a read after these sums may wait for them.
         row = work.rows[min(i + 1, node.end - 1)]
-        coming = a[row], b[row], c[row], d[row]
+        coming = a[row * stride], b[row * stride], c[row * stride], d[row * stride]
         for lane in range(LANES):
             if lane < n_lanes:
                 add_row(at(cells, lane * size + codes[lane] * width), regression, moment, weight)
@@ -138,10 +146,11 @@ def fill_lanes(bins: Bins, work: Work, node: Node, n_lanes: int, regression: boo
 
 
 @step
-def chain_rows(codes: Pointer, work: Work, node: Node, depth: int) -> None:
+def chain_rows(bins: Bins, work: Work, node: Node, depth: int) -> None:
     """Link the rows of each bin: `heads[code]`, then `spare[link - 1]`, give 1 + a position in `rows`, or 0."""
+    codes, stride = codes_of(bins, work.batch[0], node.end - node.start)
     for i in range(node.start, node.end):
-        code = codes[work.rows[i]]
+        code = codes[work.rows[i] * stride]
         work.spare[i] = work.heads[code]
         work.heads[code] = i + 1
         raise_flag(work.flags, code, depth)

@@ -39,8 +39,13 @@ class Bins(NamedTuple):
     """A sample's features as small whole numbers, in the order of the values."""
 
     n_rows: int
+    scattered: int
+    """A node with fewer rows than this reads `by_row`."""
+    n_columns: int
     codes: U16
     """Columns × rows."""
+    by_row: U16
+    """The same as rows × columns, or empty."""
     first: I64
     """Column j has the bins from `first[j]` up to `first[j + 1]`; a code counts from its column's first."""
     low: F64

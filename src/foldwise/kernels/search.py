@@ -104,7 +104,7 @@ def search(
 
         depth = flag_depth(most_bins)
         if chained:
-            chain_rows(at(bins.codes, bins.n_rows * work.batch[0]), work, node, depth)
+            chain_rows(bins, work, node, depth)
         elif is_pooled or most_bins * node.width <= n_rows:
             depth = 0
         if not (chained or is_pooled):

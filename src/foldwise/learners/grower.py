@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.kernels.binning import bin_sample, list_entries
+from foldwise.kernels.binning import also_by_row, bin_sample, list_entries
 from foldwise.kernels.growing import LISTS_FULL, grow
 from foldwise.kernels.layout import MOST_BINS, Entries, Rules
 from foldwise.kernels.workspace import NEVER, allocate, pooled_rows, slots
@@ -17,6 +17,7 @@ from foldwise.records.seeds import Seed
 from foldwise.records.table import Table
 
 NO_ENTRIES = Entries(np.empty(0, np.int64), np.empty(0, np.uint32), np.empty(0, np.int64))
+SHALLOW = 8
 SEED_BITS = (1 << 63) - 1
 
 
@@ -41,6 +42,8 @@ class Grower:
         """`many` says that enough trees will be grown to repay listing the codes row by row."""
         self.table, self.sample = table, sample
         self.bins = bin_sample(table.x, sample.rows, level_counts(table), most_bins)
+        if many and (max_depth or NEVER) > SHALLOW:
+            self.bins = also_by_row(self.bins)
         self.all_columns = np.arange(len(table.columns))
         y = table.y[sample.rows]
         if table.is_regression:
