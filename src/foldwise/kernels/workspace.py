@@ -7,7 +7,7 @@ from foldwise.kernels.histogram import WORD_FLAGS
 from foldwise.kernels.layout import LANES, NODE, SPARE_BINS, Bins, Rules, Work
 from foldwise.records.arrays import Floats, Ints
 
-LANE_SLOTS = 1 << 17
+LANE_SLOTS = 1 << 20
 POOL_SLOTS = 1 << 18
 NEVER = 1 << 62
 

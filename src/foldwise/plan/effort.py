@@ -54,13 +54,16 @@ def _untuned_seconds(recipe: Recipe, shape: Shape) -> float:
     def tree(features: float, depth: int | None) -> float:
         return 1e-5 + 3e-9 * rows * (features + 2) * min(depth or 64, log2(rows + 1))
 
+    # Exact splits slow down once a column's histogram outgrows the cache.
+    exact = min(1 + rows / 60_000, 3)
+
     match recipe.type:
         case "prior" | "column":
             return 0.0
         case "tree":
-            return tree(shape.features, settings["max_depth"]) * (12 if settings["prune"] else 1)
+            return exact * tree(shape.features, settings["max_depth"]) * (12 if settings["prune"] else 1)
         case "stump":
-            return tree(shape.features, 1)
+            return exact * tree(shape.features, 1)
         case "forest":
             return size * tree(
                 shape.features if settings["features"] == "all" else sqrt(shape.features), settings["max_depth"]
