@@ -17,6 +17,18 @@ NO_LABEL = -1
 """In `Predictions.labels`: the model gave a score with no natural cut."""
 
 
+def lacks_of(stored: Predictions) -> dict[Needs | None, str]:
+    """The kinds of prediction that a model does not give, each with the reason."""
+    reasons: dict[Needs | None, str] = {}
+    if not stored.calibrated.all():
+        reasons["probabilities"] = "the model gives scores, not probabilities"
+    if np.isnan(stored.scores).any():
+        reasons["scores"] = reasons["probabilities"] = "the model gives labels only"
+    if (stored.labels == NO_LABEL).any():
+        reasons["labels"] = "the model gives scores with no natural cut, and no labels"
+    return reasons
+
+
 @dataclass(frozen=True, eq=False)
 class Entrant:
     name: str
@@ -41,13 +53,7 @@ class Entrant:
             reasons["scores"] = (
                 "the scores of different fits cannot be ranked together, and each fit tests too few rows"
             )
-        if not self.stored.calibrated.all():
-            reasons["probabilities"] = "the model gives scores, not probabilities"
-        if np.isnan(self.stored.scores).any():
-            reasons["scores"] = reasons["probabilities"] = "the model gives labels only"
-        if (self.stored.labels == NO_LABEL).any():
-            reasons["labels"] = "the model gives scores with no natural cut, and no labels"
-        return reasons
+        return reasons | lacks_of(self.stored)
 
     @property
     def threshold(self) -> float | None:

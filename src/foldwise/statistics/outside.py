@@ -20,7 +20,7 @@ from foldwise.settings.base import Task
 from foldwise.settings.datasets import Summary
 from foldwise.settings.measures import MEASURES, RANKED, default_measure
 from foldwise.settings.outline import DatasetOutline, Judging, ModelOutline, Outline
-from foldwise.statistics.entrant import NO_LABEL
+from foldwise.statistics.entrant import NO_LABEL, lacks_of
 from foldwise.statistics.layouts import Layout
 from foldwise.statistics.outputs import Output, OutputReader
 from foldwise.statistics.pairing import Keys, Splits
@@ -84,7 +84,8 @@ def read_predictions(
         threshold=_threshold_of_probabilities(file, threshold, outputs),
         seed=seed,
     )
-    _warn_of_absent(file, judging.measure, outputs, {} if layout.is_long else left_out)
+    predictions = {model: _stored(output, splits) for model, output in outputs.items()}
+    _warn_of_absent(file, judging.measure, predictions, {} if layout.is_long else left_out)
     summary = Summary(
         task="classification" if classes else "regression",
         target=target.name,
@@ -104,7 +105,6 @@ def read_predictions(
     stem, scheme = Path(path.name.removesuffix(".gz")).stem, splits.scheme
     dataset = DatasetOutline(name=stem, summary=summary, judging=judging, schemes=(scheme.name,), digest=digest)
     models = tuple(ModelOutline(name=model, type="outside") for model in outputs)
-    predictions = {model: _stored(output, splits) for model, output in outputs.items()}
     outline = Outline(name=name or stem, seed=seed, datasets=(dataset,), schemes=(scheme,), models=models)
     return outline, Panel(stem, scheme, judging, y, classes, groups, models, predictions)
 
@@ -156,21 +156,15 @@ def _remark_on(outputs: Mapping[str, Output], reader: OutputReader, y: Ints) -> 
 
 
 def _warn_of_absent(
-    file: PredictionFile, measure: str, outputs: Mapping[str, Output], left_out: Mapping[str, str]
+    file: PredictionFile, measure: str, predictions: Mapping[str, Predictions], left_out: Mapping[str, str]
 ) -> None:
     """Name the columns that a user may look for on the leaderboard in vain."""
     if doubtful := [column for column in left_out if not ROW_LABEL.fullmatch(squash(column))]:
         file.findings.append(warning(f"Took {listing(doubtful)} for no model: {left_out[doubtful[0]]}."))
     needs = MEASURES[measure].needs
-    if absent := [model for model, output in outputs.items() if _lacks(output, needs)]:
+    if absent := [model for model, stored in predictions.items() if needs in lacks_of(stored)]:
         message = f"{listing(absent)} gave no {needs}, and so no {measure}. --measure chooses another measure."
         file.findings.append(warning(message))
-
-
-def _lacks(output: Output, needs: str | None) -> bool:
-    if needs == "labels":
-        return bool((output.labels == NO_LABEL).any())
-    return bool(np.isnan(output.scores).any()) or (needs == "probabilities" and not output.calibrated)
 
 
 def _headline(
