@@ -167,6 +167,7 @@ def test_groups_that_straddle_folds_are_pointed_out(read):
 def test_a_column_that_is_not_on_the_leaderboard_is_named(read):
     y, rng = np.arange(40) % 2, np.random.default_rng(0)
     frame = pd.DataFrame({"y": y, "doctor": y, "marker": rng.uniform(5, 20, 40), "rank": rng.permutation(40)})
-    said = findings(read(frame, "y")[0])
+    said = findings(read(frame.assign(remark=[f"seen again on day {i}" for i in range(40)]), "y")[0])
+    assert "Took 'remark' for no model: it is free text" in said
     assert "'doctor' gave no scores" in said
     assert "Took 'rank' for no model" in said

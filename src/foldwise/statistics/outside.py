@@ -159,8 +159,9 @@ def _warn_of_absent(
     file: PredictionFile, measure: str, predictions: Mapping[str, Predictions], left_out: Mapping[str, str]
 ) -> None:
     """Name the columns that a user may look for on the leaderboard in vain."""
-    if doubtful := [column for column in left_out if not ROW_LABEL.fullmatch(squash(column))]:
-        file.findings.append(warning(f"Took {listing(doubtful)} for no model: {left_out[doubtful[0]]}."))
+    for column, reason in left_out.items():
+        if not ROW_LABEL.fullmatch(squash(column)):
+            file.findings.append(warning(f"Took {quoted(column)} for no model: {reason}."))
     needs = MEASURES[measure].needs
     if absent := [model for model, stored in predictions.items() if needs in lacks_of(stored)]:
         message = f"{listing(absent)} gave no {needs}, and so no {measure}. --measure chooses another measure."
