@@ -1,7 +1,9 @@
+import os
 import pickle
 import random
 import resource
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -53,13 +55,10 @@ def test_a_study_killed_at_ten_random_moments_gives_the_report_of_one_never_stop
     other_folder.command("run", "study.yaml", "--cores", "1")
 
     # A moment is a number of files written, which spreads the kills over the stages on any machine.
+    # Unlike `rglob`, `os.walk` passes over a folder that the run removes meanwhile.
     def written(where):
-        return sum(
-            path.is_file()
-            for part in ("results", "reports")
-            for path in (where / part).rglob("*")
-            if "runs" not in path.parts
-        )
+        walked = (step for part in ("results", "reports") for step in os.walk(where / part))
+        return sum(len(files) for parent, _, files in walked if "runs" not in Path(parent).parts)
 
     blocks, total = len(other_folder.blocks()), written(other_folder)
     rng = random.Random(1)

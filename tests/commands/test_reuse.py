@@ -42,6 +42,19 @@ def test_a_second_run_rewrites_nothing_and_a_lost_report_comes_back(folder):
     assert folder.report() == report
 
 
+def test_files_that_come_and_go_in_the_report_folder_are_no_part_of_the_report(folder):
+    folder.write()
+    notes = folder / "reports/study/notes.txt"
+    notes.parent.mkdir(parents=True)
+    notes.write_text("mine")
+    folder.run()
+    notes.unlink()
+    assert "cells" not in folder.run()
+    (folder / "reports/study/index.html").unlink()
+    assert "2 cells, 2 cached" in folder.run()
+    assert (folder / "reports/study/index.html").exists()
+
+
 def test_changed_data_settings_and_seed_make_just_their_cells_stale(folder):
     shutil.copy(folder / "data.csv", folder / "copy.csv")
     datasets = DATA | {"copy": {"path": "copy.csv", "target": "y", "drop": ["c"]}}

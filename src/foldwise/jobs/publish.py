@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from foldwise.plan.progress import Stamp, folder_digests, report_folder
+from foldwise.plan.progress import Stamp, report_digests, report_folder
 from foldwise.plan.records import PanelPlan
 from foldwise.records.tables import COLUMNS
 from foldwise.report.drawing import Drawn, draw_overview
-from foldwise.report.publish import publish
+from foldwise.report.publish import publish, published_files
 from foldwise.report.terminal import leaderboard
 from foldwise.settings.outline import Outline, Problem
 from foldwise.statistics.across import summarise
@@ -36,7 +36,7 @@ def publish_study(key: str, outlined: dict[str, Any], panels: list[Any], known: 
     tables, figures = write_report(outline, parts, figures, [*failures, *map(Problem.model_validate, known)])
     write_frames(layout.report_tables(key), tables)
     stamp = Stamp(
-        files=folder_digests(report_folder(outline.name)),
+        files=report_digests(outline.name, published_files(report_folder(outline.name))),
         figures=tuple(name for figure in figures for name in figure.files.values()),
         leaderboard=leaderboard(outline, tables),
         failures=len(failures),

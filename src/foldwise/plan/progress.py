@@ -1,5 +1,6 @@
 """How much of a plan the cache already holds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,7 @@ class Stamp(Settings):
     """The record of a published report."""
 
     files: dict[str, str]
-    """The hash of each file in the report's folder."""
+    """The hash of each file that it wrote."""
     figures: tuple[str, ...]
     """The cached figure files that it was made from."""
     leaderboard: str
@@ -38,10 +39,8 @@ def report_page(name: str) -> Path:
     return (report_folder(name) / "index.html").absolute()
 
 
-def folder_digests(folder: Path) -> dict[str, str]:
-    return {
-        path.relative_to(folder).as_posix(): file_digest(path) for path in sorted(folder.rglob("*")) if path.is_file()
-    }
+def report_digests(name: str, files: Iterable[str]) -> dict[str, str]:
+    return {file: file_digest(report_folder(name) / file) for file in files}
 
 
 def read_stamp(key: str) -> Stamp | None:
@@ -98,7 +97,10 @@ def _is_published(plan: Plan) -> bool:
     stamp = read_stamp(plan.key)
     if stamp is None or stamp.failures or not is_intact(layout.report_tables(plan.key)):
         return False
-    return stamp.files.items() <= folder_digests(report_folder(plan.outline.name)).items()
+    try:
+        return stamp.files == report_digests(plan.outline.name, stamp.files)
+    except OSError:
+        return False
 
 
 def _is_drawn(key: str) -> bool:

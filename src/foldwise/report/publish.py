@@ -15,7 +15,7 @@ from foldwise.report.spreadsheet import csv_bytes
 from foldwise.settings.outline import Outline
 from foldwise.store.files import read_sealed, write_atomically
 
-_PROVENANCE = "provenance.json"
+_PAGE, _PROVENANCE = "index.html", "provenance.json"
 _ALWAYS = (
     *("estimates", "comparisons", "mcnemar", "bagging_vs_boosting", "ranks", "rank_comparisons"),
     *("confusion", "curves", "timings", "problems"),
@@ -47,7 +47,12 @@ def publish(outline: Outline, tables: Tables, figures: Sequence[Drawn], cache: P
         _update(folder / path, content)
     for path, source in images.items():
         _update(folder / path, read_sealed(source))
-    _update(folder / "index.html", index.encode())
+    _update(folder / _PAGE, index.encode())
+
+
+def published_files(folder: Path) -> list[str]:
+    """What the last report wrote in the folder, as opposed to what the user or an unfinished write left there."""
+    return [_PROVENANCE, _PAGE, *json.loads((folder / _PROVENANCE).read_bytes())["files"]]
 
 
 def holds_a_study(folder: Path) -> bool:
@@ -97,7 +102,7 @@ def _provenance(outline: Outline, files: list[str]) -> bytes:
 def _remove_leftovers(folder: Path, written: list[str]) -> None:
     """Only what the last report listed as its own: a file that the user put there stays."""
     with suppress(FileNotFoundError, ValueError, KeyError):
-        stale = set(json.loads((folder / _PROVENANCE).read_bytes())["files"]).difference(written)
+        stale = set(published_files(folder)).difference(written)
         for path in [*folder.glob("figures/*"), *folder.glob("tables/*")]:
             if path.relative_to(folder).as_posix() in stale:
                 path.unlink()
