@@ -18,7 +18,7 @@ from foldwise.settings.models import recipe
 from foldwise.settings.outline import Judging, ModelOutline, SchemeOutline
 from foldwise.settings.schemes import SCHEMES
 
-ROWS, FRESH_ROWS, FEATURES = 150, 1000, 5
+FRESH_ROWS, FEATURES = 1000, 5
 DESIGNS = {
     "holdout": ("holdout", {}),
     "holdout ×5": ("holdout", {"repeats": 5}),
@@ -35,31 +35,30 @@ class World:
     """By block: how far the classes lie apart in each feature, in standard deviations."""
     group_size: int = 1
     """A group has one target, and its rows share half of their variance."""
-    positives: float | None = 0.5
-    """The share of the second class; None for regression."""
+    shares: tuple[float, ...] = (0.5, 0.5)
+    """Of the classes, which lie in a line. Regression has none."""
+    rows: int = 150
     without: str = ""
     """A design to skip, for time."""
 
     @property
     def learners(self) -> tuple[str, ...]:
-        return ("lda" if self.positives else "linear", "tree", "stump")
+        return ("lda" if self.shares else "linear", "tree", "stump")
 
     def draw(self, seed: Seed) -> dict[str, Table]:
         """A table for each block, with fresh rows as its outside test set."""
         rng = generator(seed, "rows")
-        groups = np.arange(ROWS + FRESH_ROWS) // self.group_size
+        groups = np.arange(self.rows + FRESH_ROWS) // self.group_size
         count = groups[-1] + 1
-        y = ((rng.random(count) < self.positives).astype(np.int64) if self.positives else rng.normal(size=count))[
-            groups
-        ]
+        y = (rng.choice(len(self.shares), count, p=self.shares) if self.shares else rng.normal(size=count))[groups]
         tables = {}
         for block, shift in self.shifts.items():
             noise = (rng.normal(size=(count, FEATURES))[groups] + rng.normal(size=(len(y), FEATURES))) / np.sqrt(2)
             tables[block] = Table(
-                x=np.asfortranarray(noise + shift * y[:, None] / (1 if self.positives else 2)),
+                x=np.asfortranarray(noise + shift * y[:, None] / (1 if self.shares else 2)),
                 y=y,
                 columns=tuple(Column(f"x{j}") for j in range(FEATURES)),
-                classes=("0", "1") if self.positives else (),
+                classes=tuple(map(str, range(len(self.shares)))),
                 groups=groups if self.group_size > 1 else None,
                 time=groups.astype(float),
                 held_out=FRESH_ROWS,
@@ -67,13 +66,16 @@ class World:
         return tables
 
 
-_SIGNAL = {"a": 0.6, "b": 0.6}
+_SIGNAL, _NOISE = {"a": 0.6, "b": 0.6}, {"a": 0.0, "b": 0.0}
 WORLDS = {
     "signal": World(_SIGNAL | {"c": 1.1}),
-    "noise": World({"a": 0.0, "b": 0.0}),
+    "noise": World(_NOISE),
     "grouped": World(_SIGNAL, group_size=5),
-    "rare": World(_SIGNAL, positives=0.15, without="10-fold ×5"),
-    "regression": World(_SIGNAL, positives=None, without="10-fold ×5"),
+    "rare": World(_SIGNAL, shares=(0.85, 0.15), without="10-fold ×5"),
+    "regression": World(_SIGNAL, shares=(), without="10-fold ×5"),
+    "three": World(_SIGNAL, shares=(1 / 3,) * 3, without="10-fold ×5"),
+    "large": World(_SIGNAL, rows=1500, without="10-fold ×5"),
+    "large-noise": World(_NOISE, rows=1500, without="10-fold ×5"),
 }
 
 
@@ -82,7 +84,7 @@ def run_study(world: World, seed: Seed) -> dict[str, Panel]:
     tables = world.draw(seed)
     first = tables["a"]
     learners = {name: build(recipe(name)) for name in world.learners}
-    judging = Judging(measure="error" if world.positives else "rmse", seed=seed)
+    judging = Judging(measure="error" if world.shares else "rmse", seed=seed)
     panels = {}
     for design, (kind, settings) in (DESIGNS | {"fixed": ("fixed", {})}).items():
         if design == world.without:

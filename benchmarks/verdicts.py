@@ -12,6 +12,7 @@ import pandas as pd
 from benchmarks.studies import WORLDS, run_study
 from foldwise.records.panel import Panel
 from foldwise.records.seeds import derive
+from foldwise.settings.measures import ONE_SIDED
 from foldwise.statistics.comparisons import compare
 from foldwise.statistics.design import Design
 from foldwise.statistics.disagreement import Disagreement
@@ -23,7 +24,7 @@ from foldwise.statistics.replicates import Replicates
 ALPHA = 0.05
 OF_CLASSES = (
     *("error", "auc", "balanced_error", "average_precision", "brier", "log_loss", "imprecision", "mcc"),
-    *("f1", "ppv", "sensitivity"),
+    *ONE_SIDED,
 )
 OF_VALUES = ("rmse", "mae", "r2")
 

@@ -115,6 +115,15 @@ def test_the_methods_name_only_what_was_run():
     assert prose.cited(methods) == ["breiman1984", "breiman1996", "chen2016", "holm1979", "nadeau2003"]
 
 
+def test_the_methods_name_the_allowance_for_the_cut_where_it_applies():
+    for settings, applies in (
+        ({"measure": "f1"}, True),
+        ({}, False),
+        ({"measure": "f1", "classes": ("a", "b", "c")}, False),
+    ):
+        assert ("allowance for where a fit puts its cut" in gather(Results(*study(**settings))).methods) == applies
+
+
 def test_the_methods_give_settings_in_words():
     outline, tables = study({"svm": 1.0, "prior": 0.0})
     settings = {"params": {"kernel": "rbf", "shrinking": False}, "tune": {"C": [1, 10], "gamma": {"low": 1, "high": 2}}}

@@ -8,6 +8,7 @@ from foldwise.report.names import counted, label, listed, printable
 from foldwise.report.prose import cite, name, names
 from foldwise.report.results import Results
 from foldwise.report.rounding import percent
+from foldwise.settings.measures import ONE_SIDED
 from foldwise.settings.outline import DatasetOutline, ModelOutline
 
 _EVERY = 1000
@@ -166,6 +167,12 @@ def _tests(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
             yield (
                 "On a single holdout, the variance was widened for the random draw of the training set where its "
                 f"size was known{cite('nadeau2003')}."
+            )
+        sided = [each.judging.measure for each in datasets if len(each.summary.classes) == 2]
+        if sided := [label(measure) for measure in dict.fromkeys(sided) if measure in ONE_SIDED]:
+            yield (
+                f"For {listed(sided)}, the variance included foldwise's allowance for where a fit puts its cut between "
+                "the classes, wherever the splits could not show that."
             )
         pairs = f"the pairs with {name(judging.control)}" if judging.control else "all pairs of models"
         yield (

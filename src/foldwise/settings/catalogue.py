@@ -7,13 +7,13 @@ from math import prod
 from foldwise.errors import StudyError, suggest
 from foldwise.settings import limits
 from foldwise.settings.base import Task
-from foldwise.settings.measures import MEASURES
+from foldwise.settings.measures import MEASURES, ONE_SIDED
 from foldwise.settings.models import KINDS, Kind, Range, Recipe, WithParams, kind_of, own_settings, weighs_positives
 from foldwise.settings.outline import ModelOutline
 from foldwise.settings.study import Study
 from foldwise.settings.validation import checked
 
-ONE_SIDED = ("average_precision", "sensitivity", "specificity", "ppv", "npv", "f1", "imprecision", "cost")
+NEED_A_POSITIVE = (*ONE_SIDED, "average_precision", "imprecision", "cost")
 NESTING = 10
 
 
@@ -102,7 +102,7 @@ class Catalogue:
         tuning = self.study.tuning if settings.tune else None
         if tuning and tuning.measure and MEASURES[tuning.measure].task != task:
             tuning = tuning.model_copy(update={"measure": None})
-        one_sided = listed.type == "column" or (tuning is not None and tuning.measure in ONE_SIDED)
+        one_sided = listed.type == "column" or (tuning is not None and tuning.measure in NEED_A_POSITIVE)
         one_sided |= weighs_positives(vars(settings))
         return Recipe(
             type=listed.type,

@@ -63,6 +63,8 @@ MEASURES = {
 }
 
 RANKED = tuple(name for name, kind in MEASURES.items() if kind.better)
+ONE_SIDED = ("sensitivity", "specificity", "ppv", "npv", "f1")
+"""The measures of labels that look at one of two classes."""
 RARE = 0.2
 
 

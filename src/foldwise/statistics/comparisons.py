@@ -69,6 +69,7 @@ def compare(
     # One more row for each side, as counts of a few rows can agree by chance, and then show no spread.
     trials = np.array([own.trials for own in measured.values()])
     grain = np.nan_to_num(trials**-2) * (0 if is_delong else COARSENESS.get(measure, 1))
+    unseen = grain + [own.cut for own in measured.values()]
 
     # One model at a time against those after it, since DeLong's deviations are as many as the rows.
     parts = []
@@ -80,7 +81,7 @@ def compare(
             splits[a] - splits[b],
             units[a] - units[b],
         )
-        guarded = variance(measure, gap, design, trials[a], grain[a] + grain[b])
+        guarded = variance(measure, gap, design, trials[a], unseen[a] + unseen[b])
         parts.append((gap.value, gap.by_split, (gap.units**2).sum(axis=-1), *guarded))
     difference, split_differences, between_rows, squared, df = map(np.concatenate, zip(*parts, strict=True))
 

@@ -61,7 +61,7 @@ def interval(name: str, measured: Measured, entrant: Entrant) -> tuple[float, fl
     if name == "auc" and uses_delong(design):
         reach = float(t_quantile(np.inf, alpha) * np.linalg.norm(measured.spread.units))
     else:
-        squared, df = variance(name, measured.spread, design, measured.trials)
+        squared, df = variance(name, measured.spread, design, measured.trials, measured.cut)
         reach = float(t_quantile(df, alpha) * np.sqrt(squared))
     if isnan(reach):
         return nan, nan

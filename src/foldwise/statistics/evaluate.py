@@ -10,7 +10,7 @@ import pandas as pd
 from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Bools
 from foldwise.records.panel import Panel
-from foldwise.settings.measures import RANKED
+from foldwise.settings.measures import ONE_SIDED, RANKED
 from foldwise.statistics import criteria, curves, roc
 from foldwise.statistics.bagging_vs_boosting import bagging_vs_boosting
 from foldwise.statistics.comparisons import Comparison, compare
@@ -26,9 +26,6 @@ TABLES = (
     *("estimates", "comparisons", "mcnemar", "bagging_vs_boosting", "confusion", "curves", "roc_dominance"),
     *("operating_points", "criteria", "tuning", "timings"),
 )
-ONE_SIDED = ("sensitivity", "specificity", "ppv", "npv", "f1")
-"""Tested only as the headline. They follow where a fit puts its cut, which can be the luck of the whole table, and then
-no resampling of that table shows it."""
 Blocks = dict[str, list[Block]]
 
 
@@ -86,7 +83,10 @@ def _rocs(entrant: Entrant) -> Iterator[tuple[int, roc.Roc]]:
 
 
 def _compared(panel: Panel) -> list[str]:
-    """The headline, and then the measures that add to it. With neither costs nor priors, `cost` is the error."""
+    """The headline, and then the measures that add to it.
+
+    A one-sided measure is half of a trade, and with neither costs nor priors `cost` is the error.
+    """
     judging = panel.judging
     idle = ONE_SIDED + ("cost",) * (judging.costs is None and judging.priors is None)
     return [judging.measure, *(name for name in RANKED if name not in (judging.measure, *idle))]

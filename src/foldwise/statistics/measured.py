@@ -9,6 +9,7 @@ from foldwise.measures.scores import auc_by_split
 from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Floats
 from foldwise.settings.measures import MEASURES
+from foldwise.statistics.cut import cut_variance
 from foldwise.statistics.design import Design, Plan
 from foldwise.statistics.entrant import Entrant
 from foldwise.statistics.replicates import Spread
@@ -22,6 +23,8 @@ class Measured:
     spread: Spread
     trials: float
     """How many distinct rows the measure rests on; NaN for a measure that counts no rows."""
+    cut: float
+    """The variance from where its fits put their cut, beyond what the spread shows."""
 
     @property
     def value(self) -> float:
@@ -38,7 +41,7 @@ def measure(name: str, entrant: Entrant) -> Measured:
     spread = entrant.replicates.spread(compute(name, tested))
     if name == "auc" and uses_delong(design):
         spread = replace(spread, units=_delong_deviations(tested))
-    return Measured(spread, _trials(name, tested) * design.rows / design.weights.sum())
+    return Measured(spread, _trials(name, tested) * design.rows / design.weights.sum(), cut_variance(name, entrant))
 
 
 def measures_of(entrant: Entrant) -> list[str]:

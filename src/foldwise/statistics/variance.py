@@ -22,13 +22,13 @@ HOLDOUT_BY_MEASURE = {"error": 0.0, "auc": 1 / 2}
 
 
 def variance(
-    measure: str, spread: Spread, design: Design, trials: float, grain: Floats | float = 0.0
+    measure: str, spread: Spread, design: Design, trials: float, unseen: Floats | float = 0.0
 ) -> tuple[Floats, Floats]:
-    """The variance and its degrees of freedom. `grain` is added to the variance between rows."""
+    """The variance and its degrees of freedom. `unseen` is what no spread shows; it joins the variance between rows."""
     units, unit_df, ratio = (spread.units**2).sum(axis=-1), design.units - 1.0, design.test_to_train
     if not spread.splits.shape[-1]:
         allowance = design.is_holdout * HOLDOUT_BY_MEASURE.get(measure, 1.0) * min(ratio, 1)
-        return units * (1 + allowance) + grain, np.full_like(units, unit_df)
+        return units * (1 + allowance) + unseen, np.full_like(units, unit_df)
 
     if measure == "auc":
         # A unit is set against the others of its class and split, which hides its spread where those are few.
@@ -39,7 +39,7 @@ def variance(
     overlap = max(OVERLAP_BY_MEASURE.get(measure, OVERLAP), LEAST_OVERLAP_OF_HALVES * (ratio > HALVES))
     splits = (spread.splits**2).sum(axis=-1) * (1 + tied * overlap * count * ratio)
     # Repeats average away the noise of refitting, but not what nearly equal training sets have in common.
-    units = units * (1 + tied * REPEATS * max(1 - ratio, 0) * (1 - design.rows / design.entries)) + grain
+    units = units * (1 + tied * REPEATS * max(1 - ratio, 0) * (1 - design.rows / design.entries)) + unseen
     with np.errstate(divide="ignore", invalid="ignore"):
         satterthwaite = (splits + units) ** 2 / (splits**2 / (count - 1) + units**2 / unit_df)
     return splits + units, np.where(count > 1, np.fmin(satterthwaite, unit_df), 0.0)

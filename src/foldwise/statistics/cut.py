@@ -1,0 +1,67 @@
+"""The variance that comes from where a fit puts its cut between two classes.
+
+Moving the cut trades one class's errors for the other's. That barely changes the error, but it moves the measures that
+look at one class. All fits to one table share much of this luck, so resampling the table does not show it. The
+constants are set by simulation: `benchmarks/verdicts.py` measures what they give.
+"""
+
+import numpy as np
+
+from foldwise.measures.score import compute
+from foldwise.measures.sums import sum_by_pair
+from foldwise.measures.tested import Tested
+from foldwise.records.arrays import Floats
+from foldwise.settings.measures import ONE_SIDED
+from foldwise.statistics.design import Design, Plan
+from foldwise.statistics.entrant import Entrant
+
+SMOOTH = 1 / 100
+STEPPED = 1 / 5
+ONE_HOLDOUT = 4.0
+STEP = 1e-6
+"""Of a numerical derivative."""
+
+
+def cut_variance(measure: str, entrant: Entrant) -> float:
+    tested, design = entrant.tested, entrant.design
+    if measure not in ONE_SIDED or tested.n_classes != 2 or not (hidden := _hidden(design)):
+        return 0.0
+    labels_by_split = sum_by_pair(tested.split, tested.labels, tested.weights, (design.splits, 2))
+    with_cut = labels_by_split.all(axis=1).mean()
+    confusion = sum_by_pair(tested.y, tested.labels, tested.weights, (2, 2))
+    if not with_cut or not confusion.sum(axis=1).all():
+        return 0.0
+
+    # Pearson's chi-squared at the size of a training set: how firmly the labels can have pinned the cut.
+    training_units = design.n_test.mean() / design.test_to_train * design.units / design.rows
+    evidence = 1 + training_units * max(_value("mcc", confusion, tested), 0.0) ** 2
+    # A smooth score's cut settles at the usual rate, and a step's only with the cube root of the rows.
+    steps = 0.0 if "probabilities" in entrant.lacks else _steps(tested, design)
+    wander = SMOOTH / evidence + STEPPED * steps / evidence ** (2 / 3)
+
+    # Rows at the cut are as often of one class as of the other.
+    moved = STEP * confusion.sum(axis=1).min() * np.array([[-1, 1], [-1, 1]])
+    slope = (_value(measure, confusion + moved, tested) - _value(measure, confusion, tested)) / STEP
+    return float(hidden * with_cut * wander * slope**2)
+
+
+def _hidden(design: Design) -> float:
+    """How much of the luck the splits do not show. Nothing counts where the question is about the fitted models."""
+    if not design.test_to_train:
+        return 0.0
+    return ONE_HOLDOUT * design.is_holdout if design.plan is Plan.ONE_TEST_SET else max(1 - design.test_to_train, 0)
+
+
+def _steps(tested: Tested, design: Design) -> float:
+    """The root of the chance that two test rows of a split share a probability, weighted by its doubt, 4p(1 − p)."""
+    probability = tested.scores[:, tested.positive]
+    distinct, counts = np.unique(tested.split + 1j * probability, return_counts=True)
+    ties = counts * (counts - 1) @ (4 * distinct.imag * (1 - distinct.imag)).clip(0)
+    return float(np.sqrt(ties / max(design.n_test @ (design.n_test - 1), 1)))
+
+
+def _value(measure: str, confusion: Floats, like: Tested) -> float:
+    truths, labels = np.divmod(np.arange(4), 2)
+    one_split = np.zeros(4, np.int64)
+    cells = Tested(truths, np.eye(2)[labels], labels, confusion.ravel(), one_split, one_split, like.positive)
+    return float(compute(measure, cells)[0])
