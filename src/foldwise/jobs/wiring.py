@@ -106,6 +106,9 @@ class MainRun(FrozenRun):
 
     def start(self) -> None:
         self._stop_on(signal.SIGTERM)
+        if not self._on_cluster and not self.is_module:
+            # It sets a timer for each job, which wakes the scheduler in vain and keeps the process a second longer.
+            self.workflow.scheduler.job_rate_limiter = None
         print(self.run.opening(), file=sys.stderr, flush=True)
 
     def work(self, wildcards: Any) -> None:
