@@ -7,14 +7,18 @@ import numpy as np
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.sample import Sample
 
+DRAWS_AT_ONCE = 1 << 13
+MOST_BAGS_AT_ONCE = 25
+
 
 def bootstraps(sample: Sample, random: np.random.Generator) -> Iterator[Ints]:
     """Endless draws, with replacement and equal chances, of as many copies as the sample holds."""
     n, size = len(sample), sample.size
-    copies = np.repeat(np.arange(n), sample.counts)
+    copies, bags = np.repeat(np.arange(n), sample.counts), min(max(DRAWS_AT_ONCE // size, 1), MOST_BAGS_AT_ONCE)
     while True:
-        drawn = (random.random(size) * size).astype(np.int64)
-        yield np.bincount(drawn if size == n else copies[drawn], minlength=n)
+        drawn = (random.random((bags, size)) * size).astype(np.int64)
+        cells = (drawn if size == n else copies[drawn]) + n * np.arange(bags)[:, None]
+        yield from np.bincount(cells.ravel(), minlength=bags * n).reshape(bags, n)
 
 
 def resample(shares: Floats, size: int, random: np.random.Generator) -> Ints:

@@ -61,6 +61,12 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def unchecked(compiled: Function) -> Function:
+    """A kernel that trusts the types of its arguments. Checking records of arrays takes as long as a small tree."""
+    dispatcher: Any = compiled
+    return cast(Function, dispatcher.get_overload(*dispatcher.signatures))
+
+
 def _lock(done: Path) -> Any:
     """Makes a second process wait for the first one's result. numba itself writes by atomic rename."""
     from filelock import FileLock

@@ -3,7 +3,7 @@
 import numpy as np
 
 from foldwise.kernels.compiling import U32, GivenF64, Matrix, kernel, step
-from foldwise.kernels.layout import FEW_LEVELS, LEAF, MANY_LEVELS, NUMBER, PURE, GivenNodes
+from foldwise.kernels.layout import LEAF, MANY_LEVELS, MASK_LEVELS, NUMBER, PURE, GivenNodes
 from foldwise.kernels.machine import Pointer, at, bare, int64, pick
 
 BLOCK = 256
@@ -22,6 +22,13 @@ def _is_listed(entries: Pointer, level: float) -> bool:
 
 
 @step
+def _within(x: float, low: float, high: float) -> float:
+    """NaN gives `low`."""
+    x = pick(x > low, x, low)
+    return pick(x < high, x, high)
+
+
+@step
 def _side(test: int, value: float, lists: Pointer, x: float, has_levels: bool) -> int:
     kind, missing = test >> 1 & 3, test & 1
     side = pick(np.isnan(x), missing, int64(x > value))
@@ -29,9 +36,19 @@ def _side(test: int, value: float, lists: Pointer, x: float, has_levels: bool) -
         return side
     if kind == MANY_LEVELS:
         return missing ^ _is_listed(at(lists, int(value)), x)
-    known = (kind == FEW_LEVELS) & (x >= 0) & (x < 63)
-    opposite = int(pick(known, value, 0.0)) >> int(pick(known, x, 0.0)) & 1
+    # Choosing between floats takes a branch, but bounding one does not. A missing or unknown level lands on bit 63.
+    opposite = int(_within(value, 0.0, 2.0**MASK_LEVELS)) >> (int(_within(x, -1.0, 63.0)) & 63) & 1
     return pick(kind == NUMBER, side, missing ^ opposite)
+
+
+@step
+def _close_up(moving: Pointer, count: int) -> None:
+    """Drop the rows that are marked as arrived, by `BLOCK` added to them."""
+    left, coming = 0, moving[0]
+    for i in range(count):
+        row, coming = coming, moving[min(i + 1, count - 1)]
+        moving[left] = row
+        left += row < BLOCK
 
 
 @kernel
@@ -53,8 +70,12 @@ def find_leaves(nodes: GivenNodes, lists: GivenF64, x: Matrix, has_levels: bool,
                 node = nodes[reached[row]]
                 test = int64(node.test)
                 child = node.child + _side(test, node.value, bare(lists), values[row * p + (test >> 3)], has_levels)
-                reached[row], moving[left] = child, row
-                left += nodes[np.uint64(child)].test >> 1 != LEAF
+                reached[row], arrived = child, nodes[np.uint64(child)].test >> 1 == LEAF
+                # A read waits for the address of an earlier write. Testing a level is too slow to wait for.
+                moving[i if has_levels else left] = row + BLOCK * (arrived & has_levels)
+                left += not arrived
+            if has_levels and left < count:
+                _close_up(moving, count)
             count = left
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.kernels.binning import also_by_row, bin_sample, list_entries
+from foldwise.kernels.compiling import unchecked
 from foldwise.kernels.growing import LISTS_FULL, grow
-from foldwise.kernels.layout import MOST_BINS, Entries, Rules
+from foldwise.kernels.layout import MOST_BINS, NODE, Entries, Rules
 from foldwise.kernels.workspace import NEVER, allocate, pooled_rows, slots
 from foldwise.learners.grown import GrownTree, Rows, level_counts, read_rows
 from foldwise.records.arrays import Floats, Ints
@@ -19,6 +20,7 @@ from foldwise.records.table import Table
 NO_ENTRIES = Entries(np.empty(0, np.int64), np.empty(0, np.uint32), np.empty(0, np.int64))
 SHALLOW = 8
 SEED_BITS = (1 << 63) - 1
+_grow = unchecked(grow)
 
 
 class Grower:
@@ -61,16 +63,17 @@ class Grower:
         self.work = allocate(self.bins, self.rules, classes, prior)
 
     def fit(self, counts: Ints, mass: Floats, seed: Seed, columns: Ints | None = None) -> GrownTree:
-        columns = self.all_columns if columns is None else columns
+        self._counts, seed = counts, seed & SEED_BITS
+        columns = self.all_columns if columns is None else np.ascontiguousarray(columns, np.int64)
+        target, mass = np.ascontiguousarray(self.target, np.float64), np.ascontiguousarray(mass, np.float64)
+        counts = np.ascontiguousarray(counts, np.int64)
         while True:
-            n_nodes, listed = grow(
-                self.bins, self.entries, self.rules, self.work, self.target, counts, mass, columns, seed & SEED_BITS
-            )
+            n_nodes, listed = _grow(self.bins, self.entries, self.rules, self.work, target, counts, mass, columns, seed)
             if listed != LISTS_FULL:
                 break
             self.work = self.work._replace(lists=np.empty(4 * len(self.work.lists)))
-        self.latest = GrownTree(self.work.nodes[:n_nodes].copy(), self.work.lists[:listed].copy(), self.table.outputs)
-        self._counts = counts
+        nodes = np.frombuffer(self.work.nodes[:n_nodes].tobytes(), NODE)  # `copy` goes field by field, at 10× the cost
+        self.latest = GrownTree(nodes, self.work.lists[:listed].copy(), self.table.outputs)
         return self.latest
 
     def fitted(self) -> NDArray[Any]:
