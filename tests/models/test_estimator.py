@@ -191,3 +191,32 @@ def test_a_studys_hidden_columns_and_threshold_apply(tmp_path):
     expected = foldwise.estimator("lda").fit(features, y).predict_proba(features)
     assert fitted.predict_proba(frame) == pytest.approx(expected)
     assert np.array_equal(fitted.predict(frame) == 0, expected[:, 0] > 0.1)
+
+
+@pytest.mark.parametrize("model", ["logistic", "tree"])
+def test_a_studys_categories_missing_values_and_kept_columns_apply(tmp_path, model):
+    (study := tmp_path / "study.yaml").write_text(
+        """
+        datasets:
+          d: {path: d.csv, target: y, categorical: ["site*"], missing: [-999, n.d.], drop: ["d*"], keep: [dose]}
+        """
+    )
+    rng = np.random.default_rng(0)
+    site, lost = rng.integers(1, 5, 200), rng.random((4, 200)) < 0.2
+    age, dose, colour = rng.integers(20, 80, 200), rng.integers(1, 4, 200) / 2, rng.choice(["red", "tan"], 200)
+    y = (site % 2 + age / 40 + dose + (colour == "red") + rng.normal(size=200) > 3).astype(int)
+    clean = pd.DataFrame({"site": site.astype(str), "age": age, "dose": dose, "colour": colour}).mask(lost.T)
+    saved = pd.DataFrame(
+        {
+            "site": np.where(lost[0], -999, site),
+            "age": np.where(lost[1], -999.0, age),
+            "dose": np.where(lost[2], " n.d.", dose.astype(str)),
+            "colour": np.where(lost[3], "-999.0", colour),
+            "died": y,
+        }
+    )
+    expected = foldwise.estimator(model).fit(clean[:150], y[:150]).predict_proba(clean[150:])
+    fitted = foldwise.estimator(model, study=study).fit(saved[:150], y[:150])
+    assert fitted.predict_proba(saved[150:]) == pytest.approx(expected)
+    as_types = saved.astype({"colour": "category", "site": "Int64"})
+    assert fitted.fit(as_types[:150], y[:150]).predict_proba(as_types[150:]) == pytest.approx(expected)

@@ -15,7 +15,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 from foldwise.datasets.target import MOST_NUMERIC_CLASSES
 from foldwise.errors import StudyError, suggest
 from foldwise.models.build import build
-from foldwise.models.features import Features, as_frame, numbers
+from foldwise.models.features import Features, as_frame, column_names, numbers
 from foldwise.models.lookup import Lookup
 from foldwise.records.arrays import Floats
 from foldwise.records.learner import decide
@@ -108,8 +108,9 @@ class _Estimator(BaseEstimator):
         validate_data(self, frame, y, skip_check_array=True)
         check_consistent_length(frame, y)
         sample = _sample(_check_sample_weight(sample_weight, frame, dtype=np.float64, ensure_non_negative=True))
-        self._features = Features.learn(frame)
-        self._hidden = lookup.hidden_columns(self._features.names)
+        names = column_names(frame)
+        self._features = Features.learn(frame, lookup.categorical_columns(names), lookup.missing)
+        self._hidden = lookup.hidden_columns(names)
         codes, self._classes = self._target(y)
         table = replace(self._table(frame, groups, time), y=codes)
         self.recipe_, self._cut = lookup.recipe(table), None if table.is_regression else lookup.cut(table)

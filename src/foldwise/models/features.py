@@ -1,5 +1,6 @@
 """An array or a DataFrame as a table's features."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,14 +35,19 @@ class Features:
 
     names: tuple[str, ...]
     levels: dict[int, pd.Index]
+    missing: Sequence[str]
 
     @classmethod
-    def learn(cls, frame: pd.DataFrame) -> "Features":
-        levels = {}
+    def learn(cls, frame: pd.DataFrame, categorical: Collection[str], missing: Sequence[str]) -> "Features":
+        """`categorical` and `missing` are a dataset's settings, with the former's patterns filled in."""
+        names, levels = column_names(frame), {}
         for j, dtype in enumerate(frame.dtypes):
-            if dtype.kind in "OSU" and _is_categorical(values := frame.iloc[:, j]):
-                levels[j] = pd.Index(sorted(values.dropna().unique(), key=str), dtype=object)
-        return cls(tuple(unique_names(map(str, frame.columns))), levels)
+            if dtype.kind in "OSU" or names[j] in categorical:
+                values = _without(frame.iloc[:, j], missing)
+                is_spelt_out = values.count() < frame.iloc[:, j].count()
+                if names[j] in categorical or _is_categorical(values, is_spelt_out):
+                    levels[j] = pd.Index(sorted(values.dropna().unique(), key=str), dtype=object)
+        return cls(names, levels, missing)
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -52,10 +58,10 @@ class Features:
 
     def __call__(self, frame: pd.DataFrame) -> Floats:
         """A new category is missing."""
-        if not self.levels and all(dtype.kind in "biuf" for dtype in set(frame.dtypes)):
+        if not self.levels and not self.missing and all(dtype.kind in "biuf" for dtype in set(frame.dtypes)):
             x = np.array(frame.to_numpy(np.float64, na_value=np.nan), order="F")
         else:
-            x = np.array([self._column(j, frame.iloc[:, j]) for j in range(len(self.names))]).T
+            x = np.array([self._column(j, _without(frame.iloc[:, j], self.missing)) for j in range(len(self.names))]).T
         for row, j in np.argwhere(np.isinf(x))[:1]:
             raise ValueError(f"column '{self.names[j]}' holds infinity in row {row}. Make it missing, or finite.")
         return x
@@ -67,12 +73,29 @@ class Features:
         return np.where(codes < 0, np.nan, codes)
 
 
-def _is_categorical(values: pd.Series) -> bool:
-    """Text is, unless it is many different numbers, perhaps with a few stray words."""
+def column_names(frame: pd.DataFrame) -> tuple[str, ...]:
+    return tuple(unique_names(map(str, frame.columns)))
+
+
+def _without(values: pd.Series, missing: Sequence[str]) -> pd.Series:
+    """With the spellings of a missing value made missing. A number matches however it is written."""
+    if not missing or values.dtype.kind in "bmM":
+        return values
+    absent = pd.to_numeric(values, errors="coerce").isin(pd.to_numeric(pd.Series(missing), errors="coerce").dropna())
+    return values.mask(absent if values.dtype.kind in "iuf" else absent | values.astype(str).str.strip().isin(missing))
+
+
+def _is_categorical(values: pd.Series, is_spelt_out: bool) -> bool:
+    """Text is, unless it is many different numbers, perhaps with a few stray words.
+
+    A few numbers are numbers too where missing values were spelt out among them, which is what made them text.
+    """
     kind = pd.api.types.infer_dtype(values.dropna())
     if kind != "string":
         return kind in ("bytes", "categorical")
     is_number = pd.to_numeric(values.dropna().drop_duplicates(), errors="coerce").notna()
+    if is_spelt_out and is_number.all():
+        return False
     return len(is_number) <= MOST_CODES or is_number.mean() < MOSTLY
 
 

@@ -98,14 +98,18 @@ class Lookup:
     def hidden_columns(self, names: Sequence[str]) -> set[str]:
         """Those of the names that the study keeps from its models."""
         sources = (*(each.settings for each in self.catalogue.models.values()), *self.catalogue.study.schemes.values())
-        patterns = [vars(each).get("column") for each in sources]
+        hidden = _matching([vars(each).get("column") for each in sources], names)
         for each in self._certain:
-            patterns += [each.target, each.time, None if each.group == "none" else each.group, *each.drop]
-        hidden: set[str] = set()
-        for pattern in patterns:
-            with suppress(StudyError):  # X need not hold them.
-                hidden |= select([pattern], names, "X", "drop") if isinstance(pattern, str) else set()
+            left_out = _matching([each.time, None if each.group == "none" else each.group, *each.drop], names)
+            hidden |= _matching([each.target], names) | (left_out - _matching(each.keep, names))
         return hidden
+
+    def categorical_columns(self, names: Sequence[str]) -> set[str]:
+        return _matching([pattern for each in self._certain for pattern in each.categorical], names)
+
+    @property
+    def missing(self) -> list[str]:
+        return [spelling for each in self._certain for spelling in each.missing]
 
     @property
     def _certain(self) -> tuple[DatasetSettings, ...]:
@@ -173,6 +177,15 @@ class Lookup:
             if name.partition("-")[0] not in KINDS:
                 raise StudyError(f"no model is called '{name}'. {suggest(name, [*self.catalogue.models, *KINDS])}")
         return self.catalogue.find(name, "model")
+
+
+def _matching(patterns: Sequence[Any], names: Sequence[str]) -> set[str]:
+    """The names that fit any of the patterns. X need not hold every column that a study names."""
+    found: set[str] = set()
+    for pattern in patterns:
+        with suppress(StudyError):
+            found |= select([pattern], names, "X", "drop") if isinstance(pattern, str) else set()
+    return found
 
 
 def _head(name: str) -> str:
