@@ -95,7 +95,7 @@ def run_study(world: World, seed: Seed) -> dict[str, Panel]:
             for name, learner in learners.items()
             for block, table in tables.items()
         }
-        models = tuple(ModelOutline(name=name, type="outside") for name in predictions)
+        models = tuple(ModelOutline(name=name, type=name.split()[0]) for name in predictions)
         scheme = SchemeOutline(name=design, type=kind)
         panels[design] = Panel("", scheme, judging, first.y, first.classes, first.groups, models, predictions)
     return panels

@@ -98,6 +98,16 @@ def test_across_datasets_the_answer_and_the_diagram_follow_the_pairwise_tests(su
     assert rankings(Results(*suite))[0].groups() == [(1, 2)]
 
 
+def test_a_pair_without_a_test_is_never_counted_as_beaten(suite):
+    for outline, tables in (suite, study({"prior": 0, "a": 1.0, "c": 3})):
+        pairs = tables["comparisons"]
+        untested = pairs.assign(p_holm=pairs.p_holm.mask((pairs.model_a == "a") & (pairs.model_b == "c")))
+        said = leaderboard(outline, tables | {"comparisons": untested})
+        assert "not tested against" in said
+        assert "better than the rest" not in said
+    assert "was not tested against a." in answer(outline, tables | {"comparisons": untested})
+
+
 def test_the_terminal_has_a_line_for_each_dataset_and_names_failures(suite):
     outline, tables = suite
     failure = {"kind": "failed", "dataset": "a", "scheme": "cv", "model": "\x1b[31msvm", "message": "it\nbroke"}

@@ -10,6 +10,7 @@ from foldwise.models.fitting import fit_splits
 from foldwise.resampling.splits import make_splits
 from foldwise.settings.measures import ONE_SIDED
 from foldwise.settings.models import recipe
+from foldwise.settings.outline import ModelOutline
 from foldwise.settings.schemes import SCHEMES
 from foldwise.statistics.comparisons import compare
 from foldwise.statistics.cut import cut_variance
@@ -70,3 +71,24 @@ def test_equally_good_stumps_seldom_differ_in_sensitivity(scheme):
     guarded, unguarded = np.mean(wins, axis=0)
     assert guarded <= 0.09
     assert unguarded > 0.2
+
+
+def with_model(entrant, kind, **changes):
+    stored = replace(entrant.stored, **changes)
+    panel = replace(entrant.panel, models=(ModelOutline(name="a", type=kind),), predictions={"a": stored})
+    return replace(entrant, panel=panel)
+
+
+def test_bare_labels_get_the_allowance_of_the_stump_that_they_may_be():
+    stump = entrants("kfold", rows=600)[0]
+    ones = np.eye(2)[stump.stored.labels]
+    for scores in (ones, ones * np.nan):
+        found = cut_variance("sensitivity", with_model(stump, "outside", scores=scores))
+        assert found == pytest.approx(cut_variance("sensitivity", stump), rel=0.1)
+    assert cut_variance("sensitivity", with_model(stump, "tree", scores=ones)) < found / 10
+
+
+def test_a_column_of_probabilities_has_no_luck_of_the_cut():
+    stump = entrants("kfold")[0]
+    assert cut_variance("sensitivity", with_model(stump, "column")) == 0
+    assert cut_variance("sensitivity", with_model(stump, "column", calibrated=np.zeros(10, bool))) > 0

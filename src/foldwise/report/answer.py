@@ -96,7 +96,13 @@ def verdict(standing: Standing) -> str:
         sentences.append(f"Models were tested only against the control, {name(anchor)}.")
         subject = "The control"
     # The anchor is worse than the models that are better than it.
-    for theirs, its in (("better", "worse"), ("unclear",) * 2, ("equivalent",) * 2, ("worse", "better")):
+    for theirs, its in (
+        ("better", "worse"),
+        ("unclear",) * 2,
+        ("equivalent",) * 2,
+        ("worse", "better"),
+        ("untested",) * 2,
+    ):
         if models := standing.related(anchor, theirs):
             sentences.append(f"{subject} {_OUTCOMES[its]} {_whom(_OUTCOMES[its], models, count)}.")
             subject = "It"

@@ -54,4 +54,4 @@ def why_no_verdict(scheme: SchemeOutline) -> str:
             f"There is no verdict. {_OVERLAPPING[scheme.type]}, so no test on them holds its error rate. "
             "Add kfold or five_by_two to the study for one."
         )
-    return "There is no verdict, since these splits give no test of this measure."
+    return "There is no verdict, since too few test rows or splits define this measure."

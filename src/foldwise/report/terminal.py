@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from foldwise.report import answer, prose
-from foldwise.report.designs import scheme_phrase
+from foldwise.report.designs import scheme_phrase, why_no_verdict
 from foldwise.report.names import counted, label, listed, printable
 from foldwise.report.ranking import rankings
 from foldwise.report.results import Results, Tables
@@ -21,7 +21,7 @@ _VERDICTS = {
     "equivalent": "equivalent to {}",
     "worse": "worse than {}",
     "better": "better than {}",
-    "untested": "",
+    "untested": "not tested against {}",
 }
 
 
@@ -52,14 +52,13 @@ def _board(results: Results, standing: Standing) -> list[str]:
     rows = [
         (
             *(f"{place:>3}", model, standing.value(model), standing.interval(model)),
-            whom
-            if model == anchor and standing.is_tested
-            else _VERDICTS[standing.contrast(model, anchor).relation].format(whom),
+            standing.is_tested
+            * (whom if model == anchor else _VERDICTS[standing.contrast(model, anchor).relation].format(whom)),
         )
         for place, model in enumerate(standing.estimates, 1)
         if place <= _TOP_MODELS or model in references
     ]
-    untested = ["  This scheme gives estimates only, and no verdict."] * (len(rows) > 1 and not standing.is_tested)
+    untested = [f"  {why_no_verdict(standing.scheme)}"] * (len(rows) > 1 and not standing.is_tested)
     return [title, *_aligned(rows), *untested]
 
 
@@ -69,8 +68,12 @@ def _line(standing: Standing) -> tuple[str, ...]:
     best, others = standing.best, len(standing.estimates) - 1
     verdict = "no verdict"
     if standing.is_tested and standing.anchor == best:
-        tied = len(standing.related(best, *TIED))
-        verdict = f"cannot be told from {tied} of {others}" if tied else "better than the rest"
+        if tied := len(standing.related(best, *TIED)):
+            verdict = f"cannot be told from {tied} of {others}"
+        elif untested := len(standing.related(best, "untested")):
+            verdict = f"not tested against {untested} of {others}"
+        else:
+            verdict = "better than the rest"
     elif standing.is_tested:
         verdict = _VERDICTS[standing.contrast(best, standing.anchor).relation].format("the control")
     return standing.dataset.name, best, standing.label, standing.value(best), standing.interval(best), verdict

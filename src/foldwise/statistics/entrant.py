@@ -41,6 +41,10 @@ class Entrant:
         return self.panel.predictions[self.name]
 
     @property
+    def type(self) -> str:
+        return next(model.type for model in self.panel.models if model.name == self.name)
+
+    @property
     def positive(self) -> int:
         classes, named = self.panel.classes, self.panel.judging.positive
         return classes.index(named) if named in classes else 1
