@@ -27,8 +27,8 @@ from foldwise.learners.lda import Lda
 class Probe:
     """LDA that logs each fit, and misbehaves while the file `broken` exists."""
 
-    def __init__(self, fault=None, seconds=0.0):
-        self.fault, self.seconds = fault, seconds
+    def __init__(self, fault=None, seconds=0.0, company=False):
+        self.fault, self.seconds, self.company = fault, seconds, company
 
     def fit(self, table, sample, seed):
         started = time.time()
@@ -44,6 +44,10 @@ class Probe:
         if fault == "hang":
             Path("hanging").touch()
             ctypes.PyDLL(None).sleep(300)  # holds the interpreter, as compiled code does
+        if self.company:  # waits for a second worker, however slowly that starts
+            Path(f"{os.getpid()}.worker").touch()
+            while len(list(Path().glob("*.worker"))) < 2 and time.time() < started + 30:
+                time.sleep(0.02)
         time.sleep(self.seconds)
         with open("fits.log", "a") as log:
             print(os.getpid(), started, time.time(), file=log)

@@ -1,8 +1,12 @@
+import json
 import os
 import pickle
 import random
 import resource
 import signal
+import subprocess
+import sys
+from multiprocessing import Pipe
 from pathlib import Path
 
 import pytest
@@ -48,6 +52,17 @@ def test_a_signal_stops_a_hung_fit_and_leaves_no_process(folder, number):
     assert not (folder / "reports").exists()
 
 
+def test_a_worker_whose_run_died_while_it_started_does_no_work(tmp_path):
+    (ours, theirs), (watched, lifeline) = Pipe(), Pipe(duplex=False)
+    ours.send_bytes(json.dumps(["os:mkdir", [str(tmp_path / "worked")]]).encode())
+    ours.close()
+    lifeline.close()
+    descriptors = [theirs.fileno(), watched.fileno()]
+    command = [sys.executable, "-m", "foldwise.workers.serve", *map(str, descriptors)]
+    assert subprocess.run(command, pass_fds=descriptors, process_group=0, timeout=60).returncode == -signal.SIGKILL
+    assert not (tmp_path / "worked").exists()
+
+
 def test_a_study_killed_at_ten_random_moments_gives_the_report_of_one_never_stopped(folder, other_folder):
     study = {"learners": {"tree": None, "slow": probe(seconds=0.02)}, "resampling": {"kfold": {"repeats": 2}}}
     for each in (folder, other_folder):
@@ -75,6 +90,7 @@ def test_a_study_killed_at_ten_random_moments_gives_the_report_of_one_never_stop
 def test_after_a_full_disk_or_damaged_artifacts_the_same_command_finishes(folder):
     folder.write(resampling={"kfold": {"repeats": 10}})
     limit = 20_000
+    folder.env["PYTHONDONTWRITEBYTECODE"] = "1"  # or Python leaves cut-off bytecode in the checkout
     said = folder.run(status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
     assert "cannot write" in said
     folder.run()
@@ -108,7 +124,7 @@ def test_two_runs_in_one_folder_both_finish_and_fit_each_split_once(folder):
 
 
 def test_one_long_cell_uses_all_the_cores_and_no_more(folder):
-    folder.write(learners={"slow": probe(seconds=0.4)}, resampling=["kfold"])
+    folder.write(learners={"slow": probe(seconds=0.4, company=True)}, resampling=["kfold"])
     folder.run()
     spans = [tuple(map(float, line.split()[1:])) for line in (folder / "fits.log").read_text().splitlines()]
     assert max(sum(start <= moment < end for start, end in spans) for moment, _ in spans) == 2

@@ -75,7 +75,7 @@ def test_changed_data_settings_and_seed_make_just_their_cells_stale(folder):
 
 def test_edited_code_and_upgraded_libraries_refit_just_what_depends_on_them(folder, root, tmp_path):
     package, site = tmp_path / "code/foldwise", tmp_path / "site-packages"
-    shutil.copytree(root / "src/foldwise", package)
+    shutil.copytree(root / "src/foldwise", package, ignore=shutil.ignore_patterns("__pycache__"))
     for part in ("workflow", "profiles"):
         shutil.copytree(root / part, package / part)
     (site / "mylib-1.0.dist-info").mkdir(parents=True)

@@ -46,7 +46,9 @@ def test_two_processes_compile_once_and_a_half_written_cache_heals(tmp_path):
 
 
 def test_an_edit_to_any_kernel_source_names_another_folder(tmp_path):
-    shutil.copytree(Path(foldwise.__file__).parent / "kernels", tmp_path / "kernels")
+    shutil.copytree(
+        Path(foldwise.__file__).parent / "kernels", tmp_path / "kernels", ignore=shutil.ignore_patterns("__pycache__")
+    )
     code = "from kernels.location import cache_folder; print(cache_folder())"
     before = start(code, PYTHONPATH=tmp_path).communicate()[0]
     with (tmp_path / "kernels" / "machine.py").open("a") as source:

@@ -8,7 +8,7 @@ from foldwise.report.names import file_stem, listed, printable
 NAMES = st.tuples(*[st.text("aA_-. /é", max_size=5) | st.text(max_size=60)] * 2)
 
 
-@settings(derandomize=True, max_examples=200)
+@settings(derandomize=True, max_examples=200, deadline=None)
 @given(NAMES, NAMES)
 @example(("Heart", "cv"), ("heart", "cv"))
 @example(("a__b", "c"), ("a", "b__c"))

@@ -78,6 +78,15 @@ def test_a_study_in_which_everything_failed_has_a_page_that_says_why(tmp_path):
     assert "out of memory" in leaderboard(outline, tables)
 
 
+def test_what_a_killed_run_left_half_written_is_removed(tmp_path):
+    (tmp_path / "tables").mkdir()
+    left = [tmp_path / f"{place}.{'0a' * 16}.partial" for place in ("", "tables/")]
+    for path in (*left, tmp_path / "tables/my.partial"):
+        path.touch()
+    publish(*study(), [], tmp_path, tmp_path)
+    assert [path.name for path in tmp_path.rglob("*.partial")] == ["my.partial"]
+
+
 def test_a_setting_in_a_message_is_set_as_code_and_the_rest_stays_text():
     assert page._message("<b> unless `group: <i>`") == "&lt;b&gt; unless <code>group: &lt;i&gt;</code>"
 

@@ -13,7 +13,7 @@ from foldwise.report.page import page
 from foldwise.report.results import Results, Tables
 from foldwise.report.spreadsheet import csv_bytes
 from foldwise.settings.outline import Outline
-from foldwise.store.files import read_sealed, write_atomically
+from foldwise.store.files import is_partial, read_sealed, write_atomically
 
 _PAGE, _PROVENANCE = "index.html", "provenance.json"
 _ALWAYS = (
@@ -100,12 +100,13 @@ def _provenance(outline: Outline, files: list[str]) -> bytes:
 
 
 def _remove_leftovers(folder: Path, written: list[str]) -> None:
-    """Only what the last report listed as its own: a file that the user put there stays."""
+    """What the last report listed as its own, or left half written. A file that the user put there stays."""
+    stale: set[str] = set()
     with suppress(FileNotFoundError, ValueError, KeyError):
         stale = set(published_files(folder)).difference(written)
-        for path in [*folder.glob("figures/*"), *folder.glob("tables/*")]:
-            if path.relative_to(folder).as_posix() in stale:
-                path.unlink()
+    for path in [*folder.glob("*"), *folder.glob("figures/*"), *folder.glob("tables/*")]:
+        if is_partial(path) or (path.parent != folder and path.relative_to(folder).as_posix() in stale):
+            path.unlink(missing_ok=True)
 
 
 def _update(path: Path, content: bytes) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -30,6 +31,11 @@ def write_atomically(path: Path, *parts: bytes | memoryview) -> None:
         with suppress(OSError):
             partial.unlink()
         raise CannotWrite(f"cannot write in {path.parent}: {error.strerror}") from error
+
+
+def is_partial(path: Path) -> bool:
+    """Whether the file is named as `write_atomically` names one until it is whole."""
+    return re.fullmatch(rf"\.[0-9a-f]{{32}}{re.escape(PARTIAL)}", path.name) is not None
 
 
 def write_sealed(path: Path, *parts: bytes | memoryview) -> None:
