@@ -85,7 +85,9 @@ def test_free_text_constants_and_empty_columns_are_left_out_with_reasons(load, n
         load(frame[["blank", "site", "y"]])
 
 
-@pytest.mark.parametrize("name", ["patient_id", "PatientID", "subject", "ID", "school_id"])
+@pytest.mark.parametrize(
+    "name", ["patient_id", "PatientID", "subject", "ID", "school_id", "USUBJID", "RID", "eid", "SEQN"]
+)
 def test_an_id_that_repeats_stops_the_run_with_the_ways_out(load, noise, name):
     frame = noise().assign(**{name: PATIENTS})
     with pytest.raises(StudyError, match=rf"`group: {name}` \(--group {name}\).*--keep {name}"):
@@ -96,6 +98,27 @@ def test_an_id_that_repeats_stops_the_run_with_the_ways_out(load, noise, name):
     assert not summary.label_varies_in_group
     assert name in load(frame, keep=name)[1].features
     assert load(frame, group="none")[1].features == ("a", "b", "c")
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+def test_numbers_that_act_as_an_id_stop_the_run_whatever_their_name(load, noise, numeric):
+    rng = np.random.default_rng(1)
+    outcome = rng.normal(size=50)[PATIENTS]
+    y = outcome + rng.normal(size=200) / 10 if numeric else outcome > 0
+    frame = noise().assign(wer=1000 + 3 * PATIENTS, y=y).sample(frac=1, random_state=0)
+    with pytest.raises(StudyError, match=r"'wer' acts like an ID: .* 50 values .*--group wer"):
+        load(frame)
+    assert load(frame, group="wer")[1].groups == 50
+    for answer in ({"keep": "wer"}, {"group": "none"}):
+        assert "wer" in load(frame, **answer)[1].features
+
+
+@pytest.mark.parametrize("share", [0.03, 0.5])
+def test_whole_measurements_are_no_ids_however_well_they_predict(load, share):
+    rng = np.random.default_rng(2)
+    frame = pd.DataFrame(rng.integers(20, 80, (400, 300))).add_prefix("x")
+    for y in (rng.random(400) < share, frame.x0 < 20 + 60 * share, frame.x0 // 10 % 2, frame.x0 * 1.5):
+        assert len(load(frame.assign(y=y))[1].features) == 300
 
 
 @pytest.mark.parametrize("values", [PATIENTS + 1, 1_000_000 + 37 * (ROWS - ROWS // 10), [f"P{i:03}" for i in PATIENTS]])

@@ -239,3 +239,12 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(load, name, place, 
         assert "data.csv" in str(refusal)
     else:
         assert table.x.shape == (summary.rows, len(summary.features))
+
+
+@pytest.mark.parametrize("comments", ["# made by x, v1\n", "# made by x, v1\n# n=20\n", "# a, b\n# c, d\n# e, f\n"])
+@pytest.mark.parametrize("target", ["y", "last"])
+def test_a_comment_as_wide_as_the_table_is_no_header(load, comments, target):
+    text = pd.DataFrame({"z": np.arange(20) / 7, "y": ["a", "b"] * 10}).to_csv(index=False)
+    table, summary = load(comments + text, target=target)
+    assert (summary.features, len(table)) == (("z",), 20)
+    assert load(f"{comments}# {text}", target=target)[1].features == ("# z",)

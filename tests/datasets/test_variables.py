@@ -161,3 +161,20 @@ def test_awkward_names_stay_text_in_natural_order(load):
         "X2 (2)",
         "x10",
     ]
+
+
+def test_times_of_day_are_parts_of_a_day_and_a_few_ratios_are_categories(typed, said):
+    minutes = np.arange(5, 1440, 61)
+    clock = [datetime.time(*divmod(int(each), 60)) for each in minutes]
+    for spelling in ("%H:%M", "%H:%M:%S", "%I:%M %p"):
+        levels, values, summary = typed([*(each.strftime(spelling) for each in clock), "late"])
+        assert (levels, values) == (None, pytest.approx([*minutes / 1440, NAN], nan_ok=True))
+        assert "'late'" in said(summary, "warning")
+    assert typed(["1:20", "1:40"] * 5)[0] == ("1:20", "1:40")
+
+
+def test_a_missing_number_is_found_at_single_precision(load, tmp_path):
+    frame = pd.DataFrame({"x": np.array([1, -99.9, 2, 3], np.float32), "y": list("abab")})
+    frame.to_parquet(tmp_path / "single.parquet")
+    table, _ = load("", path=str(tmp_path / "single.parquet"), missing=["-99.9"])
+    assert table.x[:, 0].tolist() == pytest.approx([1, NAN, 2, 3], nan_ok=True)

@@ -19,6 +19,7 @@ YEAR_LAST = rf"(\d\d?)([-/.])(\d\d?)[-/.](\d{{4}}|\d\d)({CLOCK})"
 MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}\.?"
 MONTH_NAMED = rf"(?:(?:\d\d?[-. /]*{MONTH}|{MONTH} \d\d?,?)[- /]*(?:\d{{4}}|\d\d)|{MONTH}[- ]\d{{4}}){CLOCK}"
 DATE = f"{YEAR_FIRST}|{YEAR_LAST}|{MONTH_NAMED}"
+TIME_OF_DAY = r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?i:([ap])\.?m\.?)?"
 FIRST_YEAR_OF_1900S = 69
 """A year of two digits is 1969 to 2068, as in POSIX."""
 
@@ -30,6 +31,17 @@ def holds_dates(cells: Cells) -> bool:
     text = as_text(cells)
     present = text.filter(~is_absent(text)).slice(0, SAMPLE)
     return 2 * int(matches(present, DATE).sum()) > len(present)
+
+
+def parse_times(cells: Cells) -> Floats:
+    """Each cell's time of day, in days, or NaN where it holds none."""
+    text, index = distinct(as_text(cells))
+    days, are_times = np.full(len(text), np.nan), matches(text, TIME_OF_DAY)
+    for place, cell in zip(np.flatnonzero(are_times), text.filter(are_times).to_pylist(), strict=True):
+        hour, minute, second, half = re.findall(TIME_OF_DAY, cell)[0]
+        hours = int(hour) % 12 + 12 * (half in "pP") if half else int(hour)
+        days[place] = (3600 * hours + 60 * int(minute) + float(second or 0)) / 86_400
+    return days[index]
 
 
 def date_order(cells: Cells) -> tuple[Order | None, str | None]:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise.datasets.copies import first_occurrences, row_hashes
-from foldwise.datasets.identifiers import Role, is_named_as_key, may_name_units, role_of
+from foldwise.datasets.identifiers import Role, is_named_as_key, may_name_units, role_of, ways_out
 from foldwise.datasets.names import listing, natural_key, position_name, quoted
 from foldwise.datasets.roles import Roles
 from foldwise.datasets.sheet import Sheet, note, warning
 from foldwise.datasets.threads import map_columns
 from foldwise.datasets.variables import Typist, Variable
 from foldwise.errors import StudyError
+from foldwise.records.arrays import Ints
 from foldwise.settings.datasets import Finding
 
 CONSTANT = "it has one value"
@@ -24,6 +25,7 @@ class Features:
     """In natural order of their names, so that the file's order of columns changes no result."""
     left_out: dict[str, str]
     likely_group: Variable | None
+    distinct_rows: Ints
     findings: list[Finding]
 
 
@@ -67,7 +69,7 @@ def choose_features(sheet: Sheet, roles: Roles, typist: Typist) -> Features:
     findings = [finding for variable in kept for finding in variable.findings] + _left_out_findings(left_out)
     if not (roles.group or roles.split_freely or likely_group):
         findings += _key_findings([variable.name for variable in kept if may_name_units(variable)], roles)
-    return Features(kept, left_out, likely_group, findings)
+    return Features(kept, left_out, likely_group, distinct_rows, findings)
 
 
 def _lacks_information(variable: Variable) -> str | None:
@@ -82,12 +84,9 @@ def _likely_group(units: dict[Variable, Role], file: str) -> Variable | None:
     counts = {variable: len(np.unique(variable.present())) for variable in units}
     unit = min(units, key=lambda variable: (units[variable] != Role.UNIT, counts[variable]), default=None)
     if unit is not None and units[unit] == Role.UNIT:
-        name, flag = unit.name, unit.name if unit.name.isidentifier() else f'"{unit.name}"'
         raise StudyError(
-            f"{file}: {quoted(name)} looks like an ID, and it repeats ({counts[unit]:,} values in {len(unit.values):,} "
-            "rows). With rows of one ID on both sides of a split, every model looks better than it is. To keep them "
-            f"together, say `group: {name}` (--group {flag}). If it is an ordinary feature, say `keep: [{name}]` "
-            f"(--keep {flag}). If the rows are independent, say `group: none` (--group none)."
+            f"{file}: {quoted(unit.name)} looks like an ID, and it repeats ({counts[unit]:,} values in "
+            f"{len(unit.values):,} rows). {ways_out(unit.name)}"
         )
     return unit
 

@@ -6,6 +6,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from foldwise.datasets.cells import Cells
+from foldwise.datasets.formats.parquet import simplified
 from foldwise.datasets.names import unique_names
 from foldwise.datasets.sheet import check_size
 
@@ -20,6 +22,11 @@ def write_frame(frame: pd.DataFrame, path: Path | str) -> None:
     table = pa.table([_array(values) for _, values in columns], names=names)
     with Path(path).open("wb") as stream:
         pq.write_table(table.combine_chunks(), stream)
+
+
+def cells_of(values: pd.Series) -> Cells | None:
+    """A column as it would be read back from `write_frame`'s file; None where it would be left out."""
+    return simplified(pa.chunked_array([_array(values)]))
 
 
 def _array(values: pd.Series) -> pa.Array:

@@ -18,7 +18,8 @@ UNITS = (
     "speaker|donor|animal|mouse|rat|household|family|case|sample|specimen|record|account|name|fullname|email"
 )
 UNIT_KEY = re.compile(
-    rf"({UNITS})(id|no|nr|nbr|num|number|code|codenumber|key|name|#)|id({UNITS})|[psu]?id|mrn|[ug]uid"
+    rf"({UNITS})(id|no|nr|nbr|num|number|code|codenumber|key|name|#)|id({UNITS})"
+    r"|[psuer]?id|mrn|[ug]uid|usubjid|seqn"
 )
 UNIT = re.compile(UNITS)
 ROW_LABEL = re.compile(r"index|idx|row(id|names?|num|number|no)?|s?no|nr|#")
@@ -85,6 +86,16 @@ def may_name_units(variable: Variable) -> bool:
     levels = len(variable.levels)
     return bool(KEY.fullmatch(variable.name)) or (
         levels >= FEWEST_UNITS and len(variable.values) <= FEWEST_ROWS * levels
+    )
+
+
+def ways_out(name: str) -> str:
+    """What to say of a column that may be an ID which repeats."""
+    flag = name if name.isidentifier() else f'"{name}"'
+    return (
+        "With rows of one ID on both sides of a split, every model looks better than it is. To keep them "
+        f"together, say `group: {name}` (--group {flag}). If it is an ordinary feature, say `keep: [{name}]` "
+        f"(--keep {flag}). If the rows are independent, say `group: none` (--group none)."
     )
 
 

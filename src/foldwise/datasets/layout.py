@@ -139,13 +139,18 @@ class _Grid:
         return not (self.cells(index, self.words) and all(_is_absent(cell) or cell[0] in "<>" for cell in cells))
 
     def is_title(self, index: int, set_apart: bool) -> bool:
-        """Whether the row has too few cells for the table, or stands apart above its header."""
+        """Whether the row has too few cells for the table, or stands apart or as a comment above its header."""
         row = self.rows[index]
         if 2 * len(self.cells(index, self.used)) <= len(self.used):
             return True
         if len(row) != self.width:
             return len(row) < self.width - 1 or set_apart or row[0].startswith("#")
-        return set_apart and bool(self.figures or self.labels) and self.is_header(index + 1)
+        if index + 1 == len(self.rows):
+            return False
+        is_comment, before_a_comment = (self.rows[each][0].startswith("# ") for each in (index, index + 1))
+        if is_comment and before_a_comment:
+            return True
+        return (set_apart or is_comment) and bool(self.figures or self.labels) and self.is_header(index + 1)
 
     def header_and_start(self, target: str | None, set_apart: Bools) -> tuple[int | None, int]:
         """The header's index, if any, and the next row's. `set_apart` marks rows with an empty line below."""

@@ -7,6 +7,7 @@ import numpy as np
 from foldwise.datasets.cells import Cells, from_values
 from foldwise.datasets.features import choose_features
 from foldwise.datasets.groups import Groups, named_groups, with_copies
+from foldwise.datasets.hidden_ids import refuse_hidden_ids
 from foldwise.datasets.leaks import suspected_leaks
 from foldwise.datasets.names import counted, listing, quoted
 from foldwise.datasets.roles import Roles
@@ -46,6 +47,9 @@ def read_training(sheet: Sheet, roles: Roles, typist: Typist) -> tuple[Rows, Gro
         group = typist.category(features.likely_group.name, _as_cells(features.likely_group))
         message = f"{quoted(group.name)} looks like an ID that repeats, so its rows stay on one side of every split."
         findings.append(warning(f"{message} `keep` (--keep) makes it a feature, and `group: none` splits rows freely."))
+    if group is None and not roles.split_freely:
+        doubted = [variable for variable in features.variables if variable.name not in roles.keep]
+        refuse_hidden_ids(doubted, target, features.distinct_rows, sheet.file)
     groups = Groups() if group is None else named_groups(group, sheet.file)
     groups = with_copies(groups, features.variables, roles.split_freely)
     findings += [*suspected_leaks(features.variables, target), *groups.findings, *features.findings]

@@ -1,4 +1,4 @@
-"""A column's type (numbers, dates or categories), and its values as numbers."""
+"""A column's type (numbers, dates, times or categories), and its values as numbers."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from foldwise.datasets.categories import Categories, categorise
 from foldwise.datasets.cells import Cells, as_text, from_values, is_absent, is_among, is_number, is_text, matches
-from foldwise.datasets.dates import Order, date_order, holds_dates, parse_dates
+from foldwise.datasets.dates import Order, date_order, holds_dates, parse_dates, parse_times
 from foldwise.datasets.names import counted, listing, quoted
 from foldwise.datasets.numbers import ambiguous_number, decimal_mark, parse_numbers
 from foldwise.datasets.sheet import Sheet, note, warning
@@ -28,7 +28,7 @@ class Variable:
     name: str
     values: Floats
     """Numbers, days or category codes; NaN where missing."""
-    kind: Literal["number", "date", "category"] = "number"
+    kind: Literal["number", "date", "time", "category"] = "number"
     categories: Categories | None = None
     order: Order | None = None
     strays: tuple[str, ...] = ()
@@ -75,6 +75,8 @@ class Typist:
             return number
         if holds_dates(cells):
             return self.date(name, cells)
+        if _holds_times(number):
+            return self.time(name, cells)
         return self._numbers_or_categories(number, cells)
 
     def like(self, model: Variable, cells: Cells) -> Variable:
@@ -83,7 +85,9 @@ class Typist:
             cells = self._without_missing(cells)
             values = model.categories.codes(cells)
             return replace(model, values=values, strays=self._strays(cells, values), findings=())
-        return self.date(model.name, cells, model.order) if model.kind == "date" else self.number(model.name, cells)
+        if model.kind == "date":
+            return self.date(model.name, cells, model.order)
+        return self.time(model.name, cells) if model.kind == "time" else self.number(model.name, cells)
 
     def category(self, name: str, cells: Cells, *findings: Finding) -> Variable:
         categories, codes = categorise(self._without_missing(cells))
@@ -96,7 +100,8 @@ class Typist:
         values = parse_numbers(cells, self.decimal or ".")
         values[np.isinf(values)] = np.nan
         variable = self._with_strays(Variable(name, values), cells)
-        values[np.isin(values, self.missing_numbers)] = np.nan
+        precision = np.float32 if pa.types.is_float32(cells.type) else np.float64
+        values[np.isin(values, self.missing_numbers.astype(precision))] = np.nan
         if self.decimal is None and self.separator != ",":
             mark = "." if self.separator == ";" and ambiguous_number(cells, ".") else ","
             if (cell := ambiguous_number(cells, mark)) and not variable.strays:
@@ -119,6 +124,11 @@ class Typist:
         values = parse_dates(self._without_missing(cells) if is_text(cells) else cells, order)
         findings = (note(f"Read {quoted(name)} as dates, counted in days."),)
         return self._with_strays(Variable(name, values, "date", order=order, findings=findings), cells)
+
+    def time(self, name: str, cells: Cells) -> Variable:
+        findings = (note(f"Read {quoted(name)} as times of day, counted in days."),)
+        values = parse_times(self._without_missing(cells))
+        return self._with_strays(Variable(name, values, "time", findings=findings), cells)
 
     def _without_missing(self, cells: Cells) -> Cells:
         if not self.source.missing:
@@ -165,6 +175,13 @@ class Typist:
             f"{listing(number.strays)} among its numbers. If those mean no value, list them under `missing`."
         )
         return self.category(name, cells, warning(message))
+
+
+def _holds_times(number: Variable) -> bool:
+    """A few such values may as well be ratios, as in `1:20` and `1:40`."""
+    if len(number.strays) <= FEW_VALUES or len(number.present()):
+        return False
+    return bool(np.isnan(parse_times(from_values(list(number.strays)))).mean() <= STRAY_SHARE)
 
 
 def _written_as_code(number: Variable, cells: Cells) -> str | None:

@@ -14,7 +14,7 @@ def read_parquet(path: Path, file: str) -> Sheet:
     with path.open("rb") as stream, pq.ParquetFile(stream, pre_buffer=False) as parquet:
         check_size(file, parquet.metadata.num_rows, len(parquet.schema_arrow))
         table = parquet.read(use_threads=False)
-    columns = dict(zip(unique_names(table.column_names), map(_simplified, table.columns), strict=True))
+    columns = dict(zip(unique_names(table.column_names), map(simplified, table.columns), strict=True))
     usable = {
         name: cells
         for name, cells in columns.items()
@@ -26,7 +26,7 @@ def read_parquet(path: Path, file: str) -> Sheet:
     return sheet
 
 
-def _simplified(cells: Cells) -> Cells | None:
+def simplified(cells: Cells) -> Cells | None:
     """The column in one of the types that the other formats give, if it has such a form."""
     kind = cells.type
     if pa.types.is_duration(kind):
