@@ -94,9 +94,12 @@ def test_a_frame_may_hold_text_categories_dates_and_gaps():
 
 
 def test_numbers_with_stray_text_are_never_silently_categories():
-    for stray in ([*X[1:, 0], "?"], [*map(str, X[1:, 0]), "?"]):
-        with pytest.raises(ValueError, match="'age' mixes numbers with text"):
-            foldwise.estimator("lda").fit(pd.DataFrame({"age": stray}), Y)
+    for stray in ([*X[1:, 0], "<0.5"], [*map(str, X[1:, 0]), "<0.5"]):
+        with pytest.warns(UserWarning, match="'age' holds numbers, and also '<0.5'"):
+            model = foldwise.estimator("lda").fit(pd.DataFrame({"age": stray}), Y)
+        clean = pd.DataFrame({"age": [*X[1:, 0], np.nan]})
+        expected = foldwise.estimator("lda").fit(clean, Y).predict_proba(clean)
+        assert model.predict_proba(clean) == pytest.approx(expected)
 
 
 def test_the_task_follows_from_the_model_or_is_asked_for():
@@ -205,7 +208,9 @@ def test_a_studys_categories_missing_values_and_kept_columns_apply(tmp_path, mod
     site, lost = rng.integers(1, 5, 200), rng.random((4, 200)) < 0.2
     age, dose, colour = rng.integers(20, 80, 200), rng.integers(1, 4, 200) / 2, rng.choice(["red", "tan"], 200)
     y = (site % 2 + age / 40 + dose + (colour == "red") + rng.normal(size=200) > 3).astype(int)
-    clean = pd.DataFrame({"site": site.astype(str), "age": age, "dose": dose, "colour": colour}).mask(lost.T)
+    clean = pd.DataFrame({"site": np.char.add("s", site.astype(str)), "age": age, "dose": dose, "colour": colour}).mask(
+        lost.T
+    )
     saved = pd.DataFrame(
         {
             "site": np.where(lost[0], -999, site),
@@ -220,3 +225,26 @@ def test_a_studys_categories_missing_values_and_kept_columns_apply(tmp_path, mod
     assert fitted.predict_proba(saved[150:]) == pytest.approx(expected)
     as_types = saved.astype({"colour": "category", "site": "Int64"})
     assert fitted.fit(as_types[:150], y[:150]).predict_proba(as_types[150:]) == pytest.approx(expected)
+
+
+def test_rows_without_a_target_are_left_out_as_in_the_study(tmp_path):
+    (study := tmp_path / "study.yaml").write_text("datasets: {d: {path: d.csv, target: y, missing: [unk, -999]}}")
+    lost = np.arange(150) % 5 == 0
+    line = foldwise.estimator("linear", study=study).fit(X, np.where(lost, -999, 2 * X[:, 0]), np.ones(150))
+    assert line.predict(X) == pytest.approx(2 * X[:, 0], abs=0.05)
+    spelt = np.where(lost, "unk", np.array(["one", "two", "three"])[Y])
+    spelt[-1] = spelt[-1].upper()
+    assert foldwise.estimator("lda", study=study).fit(X, spelt).classes_.tolist() == ["one", "three", "two"]
+
+
+def test_columns_are_typed_as_in_the_study_whatever_type_pandas_gave_them(tmp_path):
+    (study := tmp_path / "study.yaml").write_text("datasets: {d: {path: d.csv, categorical: [code], drop: [lab]}}")
+    code = np.arange(150) % 5 + 1
+    numbers = pd.DataFrame({"code": code, "ward": [f"0{each}" for each in code], "dose": X[:, 0], "lab": np.inf})
+    text = numbers.astype(str).assign(lab="<0.5")
+    text.loc[:3, ["code", "dose"]] = "?"
+    for fitted_on, asked in ((numbers, text), (text, numbers)):
+        model = foldwise.estimator("tree", study=study).fit(fitted_on.assign(ward="01"), code % 2)
+        assert model.score(asked[4:], code[4:] % 2) == 1
+    model = foldwise.estimator("logistic", study=study).fit(text.assign(code=1), code % 2)
+    assert model.score(text, code % 2) == 1

@@ -15,9 +15,9 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 from foldwise.datasets.target import MOST_NUMERIC_CLASSES
 from foldwise.errors import StudyError, suggest
 from foldwise.models.build import build
-from foldwise.models.features import Features, as_frame, column_names, numbers
+from foldwise.models.features import Features, as_frame, column_names, labels, moments
 from foldwise.models.lookup import Lookup
-from foldwise.records.arrays import Floats
+from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import decide
 from foldwise.records.sample import Sample
 from foldwise.records.table import Table
@@ -98,19 +98,24 @@ class _Estimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
         """Inner splits keep `groups` together, and run forward in `time`."""
         lookup, frame = Lookup(self.model, self.study, self._settings), as_frame(X)
+        if self.study is not None and y is not None:
+            check_consistent_length(frame, y, sample_weight, groups, time)
+            rows, y = labels(y, lookup.source)
+            frame = frame.iloc[rows]
+            sample_weight, groups, time = (_of_rows(each, rows) for each in (sample_weight, groups, time))
         y = validate_data(self, y=y, y_numeric=self.TASK == "regression")
         validate_data(self, frame, y, skip_check_array=True)
         check_consistent_length(frame, y)
         sample = _sample(_check_sample_weight(sample_weight, frame, dtype=np.float64, ensure_non_negative=True))
         names = column_names(frame)
-        self._features = Features.learn(frame, lookup.categorical_columns(names), lookup.missing)
-        self._hidden = lookup.hidden_columns(names)
+        unread, self._aside = lookup.unread_columns(names), lookup.score_columns(names)
+        self._features = Features.learn(frame, lookup.source, unread, lookup.categorical_columns(names))
         codes, self._classes = self._target(y)
         table = replace(self._table(frame, groups, time), y=codes)
         self.recipe_, self._cut = lookup.recipe(table), None if table.is_regression else lookup.cut(table)
@@ -125,15 +130,16 @@ class _Estimator(BaseEstimator):
 
     def _table(self, frame: pd.DataFrame, groups: Any, time: Any) -> Table:
         check_consistent_length(frame, groups, time)
-        x, names = self._features(frame), self._features.names
+        x, columns = self._features(frame), self._features.columns
+        names = [column.name for column in columns]
         table = Table(
             x,
             np.zeros(len(x), np.int64),
-            self._features.columns,
+            columns,
             self._classes,
             groups=None if groups is None else pd.factorize(pd.Series(groups), use_na_sentinel=False)[0],
-            time=None if time is None else numbers(pd.Series(time), "time"),
-            aside={name: x[:, j] for j, name in enumerate(names) if name in self._hidden},
+            time=None if time is None else moments(time, self._features.typist.source),
+            aside={name: x[:, j] for j, name in enumerate(names) if name in self._aside},
         )
         return (
             table.with_columns([j for j, name in enumerate(names) if name not in table.aside]) if table.aside else table
@@ -183,6 +189,10 @@ class Regressor(RegressorMixin, _Estimator):
 
 
 _BY_TASK: dict[Task, type[Classifier | Regressor]] = {"classification": Classifier, "regression": Regressor}
+
+
+def _of_rows(values: Any, rows: Ints) -> Any:
+    return None if values is None else pd.Series(values).iloc[rows]
 
 
 def _sample(weights: Floats) -> Sample:

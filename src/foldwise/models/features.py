@@ -1,21 +1,26 @@
 """An array or a DataFrame as a table's features."""
 
+import warnings
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_array
+from sklearn.utils import check_array, column_or_1d
 
-from foldwise.datasets.names import unique_names
+from foldwise.datasets.cells import Cells
+from foldwise.datasets.frames import cells_of
+from foldwise.datasets.names import quoted, unique_names
+from foldwise.datasets.sheet import Sheet
+from foldwise.datasets.variables import Typist, Variable
+from foldwise.errors import StudyError
 from foldwise.records.arrays import Floats
 from foldwise.records.table import Column
+from foldwise.settings.datasets import Source
 
-EPOCH = pd.Timestamp(0, tz="UTC")
-MOST_CODES = 30
-MOSTLY = 0.9
+NO_VALUES = np.empty(0)
 
 
 def as_frame(data: Any) -> pd.DataFrame:
@@ -29,84 +34,81 @@ def as_frame(data: Any) -> pd.DataFrame:
     return pd.DataFrame(array.toarray() if sparse.issparse(array) else array, copy=False)
 
 
-@dataclass(frozen=True, eq=False)
-class Features:
-    """The columns of the training data. Text and pandas categories are categories; dates count in seconds."""
-
-    names: tuple[str, ...]
-    levels: dict[int, pd.Index]
-    missing: Sequence[str]
-
-    @classmethod
-    def learn(cls, frame: pd.DataFrame, categorical: Collection[str], missing: Sequence[str]) -> "Features":
-        """`categorical` and `missing` are a dataset's settings, with the former's patterns filled in."""
-        names, levels = column_names(frame), {}
-        for j, dtype in enumerate(frame.dtypes):
-            if dtype.kind in "OSU" or names[j] in categorical:
-                values = _without(frame.iloc[:, j], missing)
-                is_spelt_out = values.count() < frame.iloc[:, j].count()
-                if names[j] in categorical or _is_categorical(values, is_spelt_out):
-                    levels[j] = pd.Index(sorted(values.dropna().unique(), key=str), dtype=object)
-        return cls(names, levels, missing)
-
-    @property
-    def columns(self) -> tuple[Column, ...]:
-        return tuple(
-            Column(name, tuple(map(str, self.levels[j])) if j in self.levels else None)
-            for j, name in enumerate(self.names)
-        )
-
-    def __call__(self, frame: pd.DataFrame) -> Floats:
-        """A new category is missing."""
-        if not self.levels and not self.missing and all(dtype.kind in "biuf" for dtype in set(frame.dtypes)):
-            x = np.array(frame.to_numpy(np.float64, na_value=np.nan), order="F")
-        else:
-            x = np.array([self._column(j, _without(frame.iloc[:, j], self.missing)) for j in range(len(self.names))]).T
-        for row, j in np.argwhere(np.isinf(x))[:1]:
-            raise ValueError(f"column '{self.names[j]}' holds infinity in row {row}. Make it missing, or finite.")
-        return x
-
-    def _column(self, j: int, values: pd.Series) -> Floats:
-        if j not in self.levels:
-            return numbers(values, f"column '{self.names[j]}'")
-        codes = self.levels[j].get_indexer(values.astype(object))
-        return np.where(codes < 0, np.nan, codes)
-
-
 def column_names(frame: pd.DataFrame) -> tuple[str, ...]:
     return tuple(unique_names(map(str, frame.columns)))
 
 
-def _without(values: pd.Series, missing: Sequence[str]) -> pd.Series:
-    """With the spellings of a missing value made missing. A number matches however it is written."""
-    if not missing or values.dtype.kind in "bmM":
-        return values
-    absent = pd.to_numeric(values, errors="coerce").isin(pd.to_numeric(pd.Series(missing), errors="coerce").dropna())
-    return values.mask(absent if values.dtype.kind in "iuf" else absent | values.astype(str).str.strip().isin(missing))
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Some columns of the training data, typed as a study would type them."""
+
+    typist: Typist
+    variables: dict[int, Variable]
+    """By position in the frame, without their values."""
+
+    @classmethod
+    def learn(
+        cls, frame: pd.DataFrame, source: Source, unread: Collection[str], categorical: Collection[str]
+    ) -> "Features":
+        names = {j: name for j, name in enumerate(column_names(frame)) if name not in unread}
+        plain = _plain_numbers(frame)
+        cells = {
+            name: _cells(frame.iloc[:, j], name) for j, name in names.items() if name in categorical or not plain[j]
+        }
+        typist, variables = Typist(Sheet("X", "DataFrame", cells), source), {}
+        for j, name in names.items():
+            variables[j] = Variable(name, NO_VALUES)
+            if name in cells:
+                typed = _heeded((typist.category if name in categorical else typist.infer)(name, cells[name]))
+                variables[j] = replace(typed, values=NO_VALUES)
+        return cls(typist, variables)
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(Column(each.name, each.levels if each.categories else None) for each in self.variables.values())
+
+    def __call__(self, frame: pd.DataFrame) -> Floats:
+        """A new category is missing."""
+        x, plain = np.empty((len(frame), len(self.variables)), order="F"), _plain_numbers(frame)
+        ready = {}
+        for place, (j, variable) in enumerate(self.variables.items()):
+            if plain[j] and variable.kind == "number" and not self.typist.source.missing:
+                ready[place] = j
+            else:
+                x[:, place] = _heeded(self.typist.like(variable, _cells(frame.iloc[:, j], variable.name))).values
+        numbers = frame.iloc[:, list(ready.values())].to_numpy(np.float64, na_value=np.nan)
+        x[:, list(ready)] = np.where(np.isinf(numbers), np.nan, numbers)
+        return x
 
 
-def _is_categorical(values: pd.Series, is_spelt_out: bool) -> bool:
-    """Text is, unless it is many different numbers, perhaps with a few stray words.
-
-    A few numbers are numbers too where missing values were spelt out among them, which is what made them text.
-    """
-    kind = pd.api.types.infer_dtype(values.dropna())
-    if kind != "string":
-        return kind in ("bytes", "categorical")
-    is_number = pd.to_numeric(values.dropna().drop_duplicates(), errors="coerce").notna()
-    if is_spelt_out and is_number.all():
-        return False
-    return len(is_number) <= MOST_CODES or is_number.mean() < MOSTLY
+def labels(y: Any, source: Source) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that have a target, and their targets, in which a class has one spelling."""
+    y = column_or_1d(y)
+    codes = Typist(Sheet("y", "DataFrame", {}), source).category("y", _cells(pd.Series(y), "y")).values
+    rows = np.flatnonzero(~np.isnan(codes))
+    _, first, inverse = np.unique(codes[rows], return_index=True, return_inverse=True)
+    return rows, pd.Series(y[rows][first][inverse]).infer_objects().to_numpy()
 
 
-def numbers(values: pd.Series, what: str) -> Floats:
-    if values.dtype.kind == "M" or pd.api.types.infer_dtype(values) in ("date", "datetime"):
-        values = pd.to_datetime(values, utc=True) - EPOCH
-    if values.dtype.kind == "m":
-        values = values.dt.total_seconds()
-    try:
-        return values.to_numpy(np.float64, na_value=np.nan)
-    except ValueError as error:
-        raise ValueError(
-            f"{what} mixes numbers with text ({error}). Make the text missing, or the column's type 'category'."
-        ) from None
+def moments(time: Any, source: Source) -> Floats:
+    variable = Typist(Sheet("time", "DataFrame", {}), source).infer("time", _cells(pd.Series(time), "time"))
+    if variable.categories or variable.strays:
+        raise StudyError("time must hold numbers or dates.")
+    return variable.values
+
+
+def _plain_numbers(frame: pd.DataFrame) -> Sequence[bool]:
+    return [dtype.kind in "iuf" for dtype in frame.dtypes]
+
+
+def _cells(values: pd.Series, name: str) -> Cells:
+    if (cells := cells_of(values)) is None:
+        raise StudyError(f"the cells of {quoted(name)} are lists, records or bytes. Leave the column out.")
+    return cells
+
+
+def _heeded(variable: Variable) -> Variable:
+    for finding in variable.findings:
+        if finding.level == "warning":
+            warnings.warn(finding.message, stacklevel=2)
+    return variable

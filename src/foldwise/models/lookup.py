@@ -91,30 +91,30 @@ class Lookup:
 
     def cut(self, table: Table) -> tuple[int, float] | None:
         """The positive class and its threshold, where one of the two is called by that."""
-        threshold = next((each.threshold for each in self._certain if each.threshold is not None), None)
+        threshold = next(
+            (each.threshold for each in (self.datasets[0], self.source) if each.threshold is not None), None
+        )
         positive = self._positive(table)
         return None if threshold is None or positive is None else (table.classes.index(positive), threshold)
 
-    def hidden_columns(self, names: Sequence[str]) -> set[str]:
-        """Those of the names that the study keeps from its models."""
-        sources = (*(each.settings for each in self.catalogue.models.values()), *self.catalogue.study.schemes.values())
-        hidden = _matching([vars(each).get("column") for each in sources], names)
-        for each in self._certain:
-            left_out = _matching([each.time, None if each.group == "none" else each.group, *each.drop], names)
-            hidden |= _matching([each.target], names) | (left_out - _matching(each.keep, names))
-        return hidden
+    def score_columns(self, names: Sequence[str]) -> set[str]:
+        """Those of the names that `column` references read, and that other models do not see."""
+        return _matching([vars(each.settings).get("column") for each in self.catalogue.models.values()], names)
+
+    def unread_columns(self, names: Sequence[str]) -> set[str]:
+        """Those of the names that no model of the study sees."""
+        own, folds = self.source, [vars(each).get("column") for each in self.catalogue.study.schemes.values()]
+        left_out = _matching([own.time, None if own.group == "none" else own.group, *own.drop], names)
+        unread = _matching([own.target, *folds], names) | (left_out - _matching(own.keep, names))
+        return unread - self.score_columns(names)
 
     def categorical_columns(self, names: Sequence[str]) -> set[str]:
-        return _matching([pattern for each in self._certain for pattern in each.categorical], names)
+        return _matching(self.source.categorical, names) - self.score_columns(names)
 
     @property
-    def missing(self) -> list[str]:
-        return [spelling for each in self._certain for spelling in each.missing]
-
-    @property
-    def _certain(self) -> tuple[DatasetSettings, ...]:
-        """The settings that surely describe X: the keywords', and those of a study's only dataset."""
-        return self.datasets if len(self.datasets) == 2 else self.datasets[:1]
+    def source(self) -> DatasetSettings:
+        """The settings that surely describe X: those of a study's only dataset."""
+        return self.datasets[1] if len(self.datasets) == 2 else self.datasets[0]
 
     def _declare(self, name: str, prefix: str, keywords: Keywords, tune: Keywords, outer_keys: list[str]) -> None:
         """Give `name` the keywords that are its own, and hand the rest to the models inside it."""
