@@ -19,6 +19,7 @@ from foldwise.report.figures.sheet import (
 )
 
 _BAR_PITCH = 4.5
+_LEAST_PER_RANK = 3.5
 
 
 def diagram(sheet: Sheet, models: Sequence[str], ranks: Sequence[float], groups: Sequence[tuple[int, int]]) -> None:
@@ -28,6 +29,9 @@ def diagram(sheet: Sheet, models: Sequence[str], ranks: Sequence[float], groups:
     labels = all_fitted(models, (0.3 if sheet.is_wide else 0.34) * sheet.width - rank_room)
     left = EDGE + widest(labels[:half]) + rank_room + 10
     right = sheet.width - EDGE - widest(labels[half:]) - rank_room - 10
+    if right - left < _LEAST_PER_RANK * count:  # All names go to the left, which leaves the axis more room.
+        half, labels = count, all_fitted(models, 0.45 * sheet.width - rank_room)
+        left, right = EDGE + widest(labels) + rank_room + 10, sheet.width - EDGE - 6
 
     def x(rank: float) -> float:
         return float(np.interp(rank, (1, count), (left, right)))
