@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -100,12 +101,13 @@ def default_study(folder: Path) -> Iterator[dict]:
 
 
 def one_cell(folder: Path) -> Iterator[dict]:
-    sections = TREES | {"ensembles": ["forest"], "resampling": {"kfold": {"repeats": 16}}}
-    study = write_study(folder, "cell", [write_csv(folder, "letter")], **sections)
-    for cores in (1, 2):
+    path = write_csv(folder, "letter")
+    for (size, repeats), cores in product(((100, 16), (500, 10)), (1, 2)):
+        sections = TREES | {"ensembles": {"forest": {"size": size}}, "resampling": {"kfold": {"repeats": repeats}}}
+        command = interfaces(write_study(folder, "cell", [path], **sections), cores)["command"]
         yield {
-            "work": f"forest on letter, 160 splits, {cores} cores",
-            **timed(folder / str(cores), *interfaces(study, cores)["command"]),
+            "work": f"forest of {size} on letter, {10 * repeats} splits, {cores} cores",
+            **timed(folder / f"{size}-{cores}", *command),
         }
 
 

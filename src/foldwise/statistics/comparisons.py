@@ -18,8 +18,8 @@ from foldwise.statistics.pairs import Pairs
 from foldwise.statistics.replicates import Spread
 from foldwise.statistics.variance import variance
 
-COARSENESS = {"mcc": 8, "f1": 8}
-"""One row moves these further than it moves a share, where few rows are called positive."""
+COARSENESS = {"mcc": 8}
+"""One row moves MCC further than it moves a share, where few rows are called positive."""
 
 
 @dataclass(frozen=True, eq=False)
