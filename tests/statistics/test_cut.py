@@ -82,10 +82,10 @@ def with_model(entrant, kind, **changes):
 def test_bare_labels_get_the_allowance_of_the_stump_that_they_may_be():
     stump = entrants("kfold", rows=600)[0]
     ones = np.eye(2)[stump.stored.labels]
-    for scores in (ones, ones * np.nan):
-        found = cut_variance("sensitivity", with_model(stump, "outside", scores=scores))
+    for given in ({"scores": ones, "calibrated": np.zeros(10, bool)}, {"scores": ones * np.nan}):
+        found = cut_variance("sensitivity", with_model(stump, "outside", **given))
         assert found == pytest.approx(cut_variance("sensitivity", stump), rel=0.1)
-    assert cut_variance("sensitivity", with_model(stump, "tree", scores=ones)) < found / 10
+    assert cut_variance("sensitivity", with_model(stump, "outside", scores=ones)) < found / 10
 
 
 def test_a_column_of_probabilities_has_no_luck_of_the_cut():

@@ -56,8 +56,7 @@ def _steps(entrant: Entrant, confusion: Floats) -> float:
     """The root of the chance that two test rows of a split share a probability, weighted by its doubt, 4p(1 − p)."""
     tested, design = entrant.tested, entrant.design
     probability = tested.scores[:, 1]
-    are_labels = not ((probability > 0) & (probability < 1)).any()
-    if are_labels and (entrant.type == "outside" or "probabilities" in entrant.lacks):
+    if "probabilities" in entrant.lacks and not ((probability > 0) & (probability < 1)).any():
         # Bare labels may hide the worst case, a single step.
         probability = (confusion[1] / confusion.sum(axis=0))[tested.labels]
     distinct, counts = np.unique(tested.split + 1j * probability, return_counts=True)
