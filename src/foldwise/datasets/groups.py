@@ -84,5 +84,5 @@ def _joined(codes: Ints, originals: Ints) -> Ints | None:
     size = codes.max() + 1
     links = coo_array((np.ones(len(codes)), (codes, codes[originals])), shape=(size, size))
     joined = connected_components(links, directed=False)[1].astype(np.int64)
-    largest, before = np.bincount(joined[codes]).max(), np.bincount(codes).max()
+    largest, before = int(np.bincount(joined[codes]).max()), int(np.bincount(codes).max())
     return joined if largest <= max(before, len(codes) / 2) else None

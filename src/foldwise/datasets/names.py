@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import SupportsIndex
 
 from foldwise.errors import StudyError, suggest
 
@@ -89,5 +90,5 @@ def listing(texts: Sequence[str], most: int = LISTED) -> str:
     return ", ".join(map(quoted, islice(texts, most))) + more
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: SupportsIndex, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

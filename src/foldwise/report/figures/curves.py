@@ -45,11 +45,11 @@ def overlay(
         axes = _axes(sheet, left, top + 2, side, height, limits, guides)
         sheet.y_label(left, top, height, labels[1])
         bottom = sheet.x_label(left + Y_AXIS + side / 2, top + 2 + height, labels[0], side + 8)
-        own = [models[place] for place in part]
+        own = [models[place] for place in part.tolist()]
         if others := [line for model, line in lines.items() if model not in own]:
             axes.add_collection(LineCollection(others, colors=FAINT, linewidths=0.4, zorder=1.6))
         _draw(sheet, axes, {model: lines[model] for model in own})
-        entries = [(models[place], remarks[place], line_style(sheet.looks[models[place]])) for place in part]
+        entries = [(models[place], remarks[place], line_style(sheet.looks[models[place]])) for place in part.tolist()]
         if hull:
             axes.plot(*hull, **_HULL)
         if operating_point:
