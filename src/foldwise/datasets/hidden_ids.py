@@ -24,10 +24,12 @@ FAR = 1 / 4
 
 def refuse_hidden_ids(features: Sequence[Variable], target: Variable, rows: Ints, file: str) -> None:
     """Judge the distinct `rows`, in an order that the file's has no part in."""
+    suspects = [feature for feature in features if feature.is_whole() and _repeats_like_an_id(feature.values)]
+    if not suspects:
+        return
     rows, y, far = np.random.default_rng(0).permutation(rows), target.values, 0.5
     if not target.levels:
         y, far = np.searchsorted(np.sort(y), y) / len(y), FAR
-    suspects = [feature for feature in features if feature.is_whole() and _repeats_like_an_id(feature.values)]
     for feature in suspects:
         known = rows[~np.isnan(feature.values[rows])]
         known = known[np.argsort(feature.values[known], kind="stable")]

@@ -95,16 +95,10 @@ def verdict(standing: Standing) -> str:
     if anchor == standing.dataset.judging.control:
         sentences.append(f"Models were tested only against the control, {name(anchor)}.")
         subject = "The control"
-    # The anchor is worse than the models that are better than it.
-    for theirs, its in (
-        ("better", "worse"),
-        ("unclear",) * 2,
-        ("equivalent",) * 2,
-        ("worse", "better"),
-        ("untested",) * 2,
-    ):
-        if models := standing.related(anchor, theirs):
-            sentences.append(f"{subject} {_OUTCOMES[its]} {_whom(_OUTCOMES[its], models, count)}.")
+    relations = {model: standing.contrast(anchor, model).relation for model in standing.estimates if model != anchor}
+    for relation in ("worse", "unclear", "equivalent", "better", "untested"):
+        if models := [model for model in relations if relations[model] == relation]:
+            sentences.append(f"{subject} {_OUTCOMES[relation]} {_whom(_OUTCOMES[relation], models, count)}.")
             subject = "It"
     if standing.related(anchor, "unclear"):
         sentences.append("Models that cannot be told apart may still differ: more rows could show it.")
