@@ -16,10 +16,10 @@ from foldwise.settings.measures import ONE_SIDED
 from foldwise.statistics.comparisons import compare
 from foldwise.statistics.design import Design
 from foldwise.statistics.disagreement import Disagreement
-from foldwise.statistics.entrant import Entrant
 from foldwise.statistics.estimates import interval
 from foldwise.statistics.measured import measure
 from foldwise.statistics.replicates import Replicates
+from foldwise.statistics.resample_result import ResampleResult
 
 ALPHA = 0.05
 OF_CLASSES = (
@@ -34,16 +34,16 @@ def observe(panels: Mapping[str, Panel]) -> Iterator[dict]:
     for name, panel in panels.items():
         design = Design.of(panel)
         replicates = Replicates.of(design, panel.judging.seed)
-        entrants = {model.name: Entrant(model.name, panel, design, replicates) for model in panel.models}
-        wrong = {model: own.tested.labels != own.tested.y for model, own in entrants.items()}
+        results = {model.name: ResampleResult(model.name, panel, design, replicates) for model in panel.models}
+        wrong = {model: own.tested.labels != own.tested.y for model, own in results.items()}
         errors = Disagreement.of(wrong, design) if panel.classes else None
         measures = OF_CLASSES if panel.classes else OF_VALUES
         for kind in measures[:1] if name == "fixed" else measures:
-            measured = {model: measure(kind, own) for model, own in entrants.items()}
+            measured = {model: measure(kind, own) for model, own in results.items()}
             place = {"design": name, "measure": kind}
             for model in measured if kind == measures[0] else ():
                 if not model.endswith(" c"):
-                    low, high = interval(kind, measured[model], entrants[model])
+                    low, high = interval(kind, measured[model], results[model])
                     ends = {"value": measured[model].value, "low": low, "high": high}
                     yield place | ends | {"what": "coverage", "learner": model.split()[0]}
             defined = {model: own for model, own in measured.items() if not np.isnan(own.value)}

@@ -81,7 +81,7 @@ def start_up(folder: Path) -> Iterator[dict]:
     cold = {"NUMBA_CACHE_DIR": str(folder / "kernels")}
     yield {
         "work": "compile, one core",
-        **timed(folder, sys.executable, "-c", "from foldwise.kernels.warm import warm; warm()", **cold),
+        **timed(folder, sys.executable, "-c", "from foldwise.trees.kernels.warm import warm; warm()", **cold),
     }
     yield {"work": "first report on sonar", **timed(folder / "sonar", BIN / "foldwise", "run", "sonar")}
     cold = {"NUMBA_CACHE_DIR": str(folder / "other kernels")}

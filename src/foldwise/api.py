@@ -13,7 +13,7 @@ from typing import Any
 
 import pandas as pd
 
-from foldwise.datasets.frames import write_frame
+from foldwise.datasets.reading.dataframes import write_frame
 from foldwise.errors import StudyError
 from foldwise.store.frames import read_frames
 

@@ -3,8 +3,8 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
-from foldwise.datasets.frames import write_frame
-from foldwise.datasets.reading import read_columns
+from foldwise.datasets.reading.any_format import read_columns
+from foldwise.datasets.reading.dataframes import write_frame
 
 
 def written(frame, tmp_path):

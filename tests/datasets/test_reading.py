@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from foldwise.datasets.prepare import prepare
-from foldwise.datasets.reading import read_columns
+from foldwise.datasets.reading.any_format import read_columns
 from foldwise.errors import StudyError
 from foldwise.settings import limits
 from foldwise.settings.datasets import Request

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foldwise.datasets.categories import categorise
-from foldwise.datasets.cells import from_values
-from foldwise.datasets.dates import parse_dates
-from foldwise.datasets.numbers import parse_numbers
+from foldwise.datasets.reading.cells import from_values
+from foldwise.datasets.typing.categories import categorise
+from foldwise.datasets.typing.dates import parse_dates
+from foldwise.datasets.typing.numbers import parse_numbers
 from foldwise.errors import StudyError
 
 NAN = np.nan

@@ -8,13 +8,13 @@ from sklearn.metrics import log_loss, roc_auc_score
 from foldwise.datasets.prepare import prepare
 from foldwise.ensembles.adaboost import AdaBoost
 from foldwise.ensembles.arcing import Arcing
-from foldwise.learners.tree import Tree, stump
 from foldwise.models.fitting import fit_splits
 from foldwise.records.learner import Model
 from foldwise.records.sample import Sample
 from foldwise.resampling.splits import make_splits
 from foldwise.settings.datasets import Request
 from foldwise.settings.schemes import KFold
+from foldwise.trees.tree import Tree, stump
 from tests.made_tables import blobs, everything, table_of
 
 

@@ -6,9 +6,9 @@ import pytest
 from foldwise.ensembles.bagging import bagging, forest, subspace
 from foldwise.ensembles.draws import bootstraps, resample
 from foldwise.learners.lda import Lda
-from foldwise.learners.tree import Tree, count_features
 from foldwise.records.learner import decide
 from foldwise.records.sample import Sample
+from foldwise.trees.tree import Tree, count_features
 from tests.made_tables import blobs, everything, table_of
 
 ROWS = np.arange(150)

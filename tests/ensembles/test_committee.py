@@ -11,10 +11,10 @@ from foldwise.ensembles.adaboost import AdaBoost
 from foldwise.ensembles.arcing import Arcing
 from foldwise.ensembles.bagging import bagging, forest, subspace
 from foldwise.ensembles.gradient_boosting import GradientBoosting
-from foldwise.learners.tree import Tree, stump
 from foldwise.records.sample import Sample
 from foldwise.records.table import Column
-from tests.kernels.naive_tree import messy_table
+from foldwise.trees.tree import Tree, stump
+from tests.trees.naive_tree import messy_table
 
 ENSEMBLES = {
     "bagging": bagging(Tree(), 8),

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from foldwise.measures.score import as_loss, compute, score
+from foldwise.measures.score import compute, score
 from foldwise.measures.tested import Tested as Entries
-from foldwise.settings.measures import MEASURES
+from foldwise.settings.measures import MEASURES, as_loss
 
 OF_CLASSES = [name for name, kind in MEASURES.items() if kind.needs and kind.task == "classification"]
 

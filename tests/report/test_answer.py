@@ -3,7 +3,7 @@ import pytest
 
 from foldwise.report import prose
 from foldwise.report.contents import gather
-from foldwise.report.ranking import rankings
+from foldwise.report.mean_ranks import rankings
 from foldwise.report.results import Results
 from foldwise.report.terminal import leaderboard
 from foldwise.settings.outline import ModelOutline

@@ -11,7 +11,7 @@ from PIL import Image
 from foldwise.errors import StudyError
 from foldwise.report import drawing
 from foldwise.report.drawing import draw_overview, draw_panel
-from foldwise.report.figures import rendering
+from foldwise.report.plots import rendering
 from foldwise.report.style import check_font, looks
 from foldwise.settings.figures import Figures
 from foldwise.store.files import read_sealed

@@ -15,13 +15,13 @@ from foldwise.settings.schemes import SCHEMES
 from foldwise.statistics.comparisons import compare
 from foldwise.statistics.cut import cut_variance
 from foldwise.statistics.design import Design
-from foldwise.statistics.entrant import Entrant
 from foldwise.statistics.measured import measure
 from foldwise.statistics.replicates import Replicates
+from foldwise.statistics.resample_result import ResampleResult
 from tests.statistics.panels import panel_of, table_of
 
 
-def entrants(scheme, learner="stump", seed=0, rows=150, classes=2):
+def results(scheme, learner="stump", seed=0, rows=150, classes=2):
     """Two equally good models: one learner on two blocks of features that are drawn alike."""
     table, rng = table_of(rows, classes, seed=seed), np.random.default_rng([seed, 1])
     splits = list(make_splits(SCHEMES[scheme](), table, seed))
@@ -32,12 +32,12 @@ def entrants(scheme, learner="stump", seed=0, rows=150, classes=2):
     }
     panel = panel_of(table, predictions, scheme)
     design = Design.of(panel)
-    return [Entrant(name, panel, design, Replicates.of(design, seed)) for name in predictions]
+    return [ResampleResult(name, panel, design, Replicates.of(design, seed)) for name in predictions]
 
 
 @pytest.mark.parametrize(("scheme", "hidden", "trained_on"), [("kfold", 1 - 1 / 9, 135), ("holdout", 4, 100)])
 def test_the_variance_is_that_of_the_documented_formula(scheme, hidden, trained_on):
-    model = entrants(scheme)[0]
+    model = results(scheme)[0]
     y, labels, p, split = model.tested.y, model.tested.labels, model.tested.scores[:, 1], model.tested.split
     pairs = [(i, j) for i, j in permutations(range(len(y)), 2) if split[i] == split[j]]
     steps = np.sqrt(np.mean([(p[i] == p[j]) * 4 * p[i] * (1 - p[i]) for i, j in pairs]))
@@ -52,9 +52,9 @@ def test_the_variance_is_that_of_the_documented_formula(scheme, hidden, trained_
 
 
 def test_nothing_is_added_where_no_cut_was_drawn_by_chance_or_the_splits_show_it():
-    drawn = entrants("holdout")[0]
+    drawn = results("holdout")[0]
     fixed = replace(drawn, design=replace(drawn.design, is_holdout=False))
-    for model in (fixed, entrants("five_by_two")[0], entrants("kfold", "prior")[0], entrants("kfold", classes=3)[0]):
+    for model in (fixed, results("five_by_two")[0], results("kfold", "prior")[0], results("kfold", classes=3)[0]):
         assert [cut_variance(name, model) for name in ONE_SIDED] == [0] * 5
     assert cut_variance("error", drawn) == 0 < cut_variance("f1", drawn)
 
@@ -63,7 +63,7 @@ def test_nothing_is_added_where_no_cut_was_drawn_by_chance_or_the_splits_show_it
 def test_equally_good_stumps_seldom_differ_in_sensitivity(scheme):
     wins = []
     for seed in range(60):
-        models = entrants(scheme, seed=seed, rows=600)
+        models = results(scheme, seed=seed, rows=600)
         measured = {model.name: measure("sensitivity", model) for model in models}
         without = {name: replace(own, cut=0.0) for name, own in measured.items()}
         tests = (compare("sensitivity", each, None, models[0].design, 0.05) for each in (measured, without))
@@ -73,14 +73,14 @@ def test_equally_good_stumps_seldom_differ_in_sensitivity(scheme):
     assert unguarded > 0.2
 
 
-def with_model(entrant, kind, **changes):
-    stored = replace(entrant.stored, **changes)
-    panel = replace(entrant.panel, models=(ModelOutline(name="a", type=kind),), predictions={"a": stored})
-    return replace(entrant, panel=panel)
+def with_model(result, kind, **changes):
+    stored = replace(result.stored, **changes)
+    panel = replace(result.panel, models=(ModelOutline(name="a", type=kind),), predictions={"a": stored})
+    return replace(result, panel=panel)
 
 
 def test_bare_labels_get_the_allowance_of_the_stump_that_they_may_be():
-    stump = entrants("kfold", rows=600)[0]
+    stump = results("kfold", rows=600)[0]
     ones = np.eye(2)[stump.stored.labels]
     for given in ({"scores": ones, "calibrated": np.zeros(10, bool)}, {"scores": ones * np.nan}):
         found = cut_variance("sensitivity", with_model(stump, "outside", **given))
@@ -89,6 +89,6 @@ def test_bare_labels_get_the_allowance_of_the_stump_that_they_may_be():
 
 
 def test_a_column_of_probabilities_has_no_luck_of_the_cut():
-    stump = entrants("kfold")[0]
+    stump = results("kfold")[0]
     assert cut_variance("sensitivity", with_model(stump, "column")) == 0
     assert cut_variance("sensitivity", with_model(stump, "column", calibrated=np.zeros(10, bool))) > 0

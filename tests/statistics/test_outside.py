@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
+from foldwise.datasets.predictions.long_table import export_frame
+from foldwise.datasets.predictions.outside import read_predictions
 from foldwise.errors import StudyError
 from foldwise.report.spreadsheet import write_csv
 from foldwise.statistics.evaluate import evaluate
-from foldwise.statistics.export import export_frame
-from foldwise.statistics.outside import read_predictions
 from tests.statistics.panels import comparison, estimate, guessed_panel, table_of
 
 TWO_SCORES = Path(__file__).with_name("two_scores.csv")

@@ -38,7 +38,7 @@ def test_every_truncation_and_every_flipped_byte_is_noticed(tmp_path):
 
 def test_a_models_key_covers_what_it_imports_and_no_report_code():
     modules = imported_by("foldwise.jobs.fit", "foldwise.ensembles.bagging:forest")
-    assert {"foldwise.kernels.growing", "foldwise.store.arrays", "numba", "numpy"} <= modules
+    assert {"foldwise.trees.kernels.growing", "foldwise.store.arrays", "numba", "numpy"} <= modules
     assert not [
         module for module in modules if module.startswith(("foldwise.report", "foldwise.statistics", "xgboost"))
     ]

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from foldwise.datasets.cells import from_values
-from foldwise.datasets.formats.parquet import read_parquet
 from foldwise.datasets.generators import GENERATORS
-from foldwise.datasets.sheet import Sheet, check_size
+from foldwise.datasets.reading.cells import from_values
+from foldwise.datasets.reading.parquet import read_parquet
+from foldwise.datasets.reading.sheet import Sheet, check_size
 from foldwise.errors import StudyError, suggest
 from foldwise.records.arrays import Floats
 from foldwise.records.seeds import generator

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.datasets.groups import Groups, with_test_rows
-from foldwise.datasets.names import natural_key
-from foldwise.datasets.outside import read_outside
+from foldwise.datasets.auditing.groups import Groups, with_test_rows
+from foldwise.datasets.held_out import read_outside
+from foldwise.datasets.reading.names import natural_key
+from foldwise.datasets.reading.sheet import note
 from foldwise.datasets.roles import assign_roles
-from foldwise.datasets.sheet import note
 from foldwise.datasets.sources import read_sources
-from foldwise.datasets.target import default_positive
-from foldwise.datasets.training import Rows, read_training
-from foldwise.datasets.variables import Typist, Variable
+from foldwise.datasets.study_rows import Rows, read_training
+from foldwise.datasets.typing.target import default_positive
+from foldwise.datasets.typing.variables import ColumnParser, Variable
 from foldwise.records.arrays import Floats
 from foldwise.records.table import Column, Table
 from foldwise.settings.datasets import Finding, Request, Summary
@@ -32,11 +32,11 @@ def prepare(request: Request) -> tuple[Table, Summary]:
         "header": sheet.has_header,
     }
     roles = assign_roles(sheet, sources.target, request)
-    typist = Typist(sheet, request)
-    training, groups, left_out = read_training(sheet, roles, typist)
+    parser = ColumnParser(sheet, request)
+    training, groups, left_out = read_training(sheet, roles, parser)
     parts = [training]
     if sources.test is not None:
-        test = read_outside(sources.test, training, roles, Typist(sources.test, request, typist.decimal))
+        test = read_outside(sources.test, training, roles, ColumnParser(sources.test, request, parser.decimal))
         test.file_rows[:] += sources.first_test_row
         groups = with_test_rows(groups, test.group, len(test.file_rows))
         parts.append(test)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from foldwise.datasets.names import find, quoted, require, select
-from foldwise.datasets.sheet import Sheet
+from foldwise.datasets.reading.names import find, quoted, require, select
+from foldwise.datasets.reading.sheet import Sheet
 from foldwise.errors import StudyError
 from foldwise.settings.datasets import Request
 

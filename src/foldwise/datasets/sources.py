@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from foldwise.datasets.bundled import load_named
-from foldwise.datasets.cells import Cells, from_values
-from foldwise.datasets.names import fold, listing, squash
-from foldwise.datasets.reading import read_sheet
-from foldwise.datasets.sheet import Sheet, check_size
-from foldwise.datasets.target import target_column
+from foldwise.datasets.reading.any_format import read_sheet
+from foldwise.datasets.reading.cells import Cells, from_values
+from foldwise.datasets.reading.names import fold, listing, squash
+from foldwise.datasets.reading.sheet import Sheet, check_size
+from foldwise.datasets.typing.target import target_column
 from foldwise.errors import StudyError
 from foldwise.settings.datasets import Request
 

@@ -8,11 +8,11 @@ import numpy as np
 from foldwise.ensembles.committee import Committee
 from foldwise.ensembles.draws import bootstraps
 from foldwise.learners.training import trainer_for
-from foldwise.learners.tree import Features, Tree, count_features
 from foldwise.records.learner import Learner, Model
 from foldwise.records.sample import Sample
 from foldwise.records.seeds import Seed, derive, generator
 from foldwise.records.table import Table
+from foldwise.trees.tree import Features, Tree, count_features
 
 FOREST_BINS = 255
 

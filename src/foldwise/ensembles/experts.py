@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldwise.ensembles.team import Team
+from foldwise.ensembles.heterogeneous import HeterogeneousEnsemble
 from foldwise.learners.encoding import Encoding, sharing
 from foldwise.learners.logistic import softmax_regression
 from foldwise.learners.posteriors import softmax
@@ -64,7 +64,7 @@ def _opening(gate: Floats, x: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Mixture(Team):
+class Mixture(HeterogeneousEnsemble):
     encoding: Encoding
     gate: Floats
 

@@ -7,8 +7,8 @@ from typing import cast
 
 import numpy as np
 
+from foldwise.ensembles.heterogeneous import HeterogeneousEnsemble
 from foldwise.ensembles.rules import Rule, combine
-from foldwise.ensembles.team import Team
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Learner, Model, decide
 from foldwise.records.predictions import Predictions
@@ -36,7 +36,7 @@ product = partial(FixedRule, "product")
 
 
 @dataclass(frozen=True, eq=False)
-class Combined(Team):
+class Combined(HeterogeneousEnsemble):
     rule: Rule
     prior: Floats
     independent: bool

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise.ensembles.committee import Staged
-from foldwise.learners.grower import Grower
-from foldwise.learners.grown import GrownTree, read_rows
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Model
 from foldwise.records.sample import Sample
 from foldwise.records.seeds import Seed, derive
 from foldwise.records.table import Table
+from foldwise.trees.grower import Grower
+from foldwise.trees.grown import GrownTree, read_rows
 
 BINS = 255
 RIDGE = 1.0

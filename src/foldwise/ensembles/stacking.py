@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.ensembles.fixed_rules import sum_rule
-from foldwise.ensembles.team import Team
+from foldwise.ensembles.heterogeneous import HeterogeneousEnsemble
 from foldwise.learners.excerpt import excerpt
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Learner, Model
@@ -50,7 +50,7 @@ def _level_one(table: Table, rows: Ints, opinions: Floats) -> Table:
 
 
 @dataclass(frozen=True, eq=False)
-class Stack(Team):
+class Stack(HeterogeneousEnsemble):
     final: Model
 
     def predict(self, table: Table, rows: Ints) -> Floats:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from foldwise.datasets.predictions.outside import read_predictions
 from foldwise.jobs.publish import write_report
 from foldwise.jobs.session import print_ending
 from foldwise.plan.planning import library_versions
@@ -19,7 +20,6 @@ from foldwise.settings.outline import Problem
 from foldwise.settings.study import TopLevel, checked_name
 from foldwise.settings.validation import checked
 from foldwise.statistics.evaluate import evaluate
-from foldwise.statistics.outside import read_predictions
 from foldwise.store import layout
 
 

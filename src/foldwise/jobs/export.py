@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from foldwise.datasets.predictions.long_table import export_frame
 from foldwise.errors import StudyError, suggest
 from foldwise.jobs.gather import gather
 from foldwise.plan.planning import Plan
-from foldwise.statistics.export import export_frame
 from foldwise.store import layout
 from foldwise.store.arrays import read_table
 from foldwise.store.files import is_intact

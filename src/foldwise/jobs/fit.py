@@ -31,7 +31,7 @@ def fit_block(planned: dict[str, Any], start: int, stop: int, folder: str, timeo
     _check_code(cell, {path: admit(path, folder) for path in cell.code.import_paths})
     learner, table = build(cell.recipe), cached_table(cell.table)
     if cell.code.uses_kernels:
-        resolve_name("foldwise.kernels.warm:warm")()  # so that loading them counts as no fit's time
+        resolve_name("foldwise.trees.kernels.warm:warm")()  # so that loading them counts as no fit's time
     scheme = SCHEMES[cell.scheme](**cell.scheme_settings)
     splits = make_splits(scheme, table, cell.seed)[start:stop]
     try:

@@ -9,7 +9,7 @@ import pandas as pd
 from foldwise.plan.progress import Stamp, report_digests, report_folder
 from foldwise.plan.records import PanelPlan
 from foldwise.records.tables import COLUMNS
-from foldwise.report.drawing import Drawn, draw_overview
+from foldwise.report.drawing import SavedFigure, draw_overview
 from foldwise.report.publish import publish, published_files
 from foldwise.report.terminal import leaderboard
 from foldwise.settings.outline import Outline, Problem
@@ -24,14 +24,14 @@ LOST = "its job ended without a result: the cluster cancelled it, or it passed i
 def publish_study(key: str, outlined: dict[str, Any], panels: list[Any], known: list[Any]) -> None:
     outline = Outline.model_validate(outlined)
     parts = []
-    figures: list[Drawn] = []
+    figures: list[SavedFigure] = []
     failures: list[Problem] = []
     for plan in map(PanelPlan.model_validate, panels):
         lacking = plan.lacking()
         tables_key, drawings_key = plan.keys(outline, lacking)
         if is_whole(layout.evaluation(tables_key)):
             parts.append(read_frames(layout.evaluation(tables_key)))
-        figures += map(Drawn.model_validate, read_json(layout.drawings(drawings_key)) or [])
+        figures += map(SavedFigure.model_validate, read_json(layout.drawings(drawings_key)) or [])
         failures += _failures(key, plan, lacking)
     tables, figures = write_report(outline, parts, figures, [*failures, *map(Problem.model_validate, known)])
     write_frames(layout.report_tables(key), tables)
@@ -45,8 +45,8 @@ def publish_study(key: str, outlined: dict[str, Any], panels: list[Any], known: 
 
 
 def write_report(
-    outline: Outline, parts: Iterable[Mapping[str, pd.DataFrame]], figures: list[Drawn], problems: list[Problem]
-) -> tuple[dict[str, pd.DataFrame], list[Drawn]]:
+    outline: Outline, parts: Iterable[Mapping[str, pd.DataFrame]], figures: list[SavedFigure], problems: list[Problem]
+) -> tuple[dict[str, pd.DataFrame], list[SavedFigure]]:
     """Add what spans datasets to the panels' tables and figures, write the report, and return them all."""
     pieces = defaultdict(list)
     for part in parts:

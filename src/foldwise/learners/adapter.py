@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.datasets.names import require
+from foldwise.datasets.reading.names import require
 from foldwise.errors import StudyError
 from foldwise.learners.encoding import Encoded, EncodedLearner, Encoding
 from foldwise.learners.posteriors import softmax, widened

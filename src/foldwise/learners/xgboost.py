@@ -111,7 +111,7 @@ class XGBoost:
         booster = xgboost.Booster({"random_state": seed % 2**31} | params | {"nthread": 1, "verbosity": 0}, [data])
         for iteration in range(rounds):
             booster.update(data, iteration)
-        return BoostedTrees(booster.reset(), levels, present, table.outputs, linear)
+        return XGBoostModel(booster.reset(), levels, present, table.outputs, linear)
 
 
 def _types(table: Table) -> list[str] | None:
@@ -127,7 +127,7 @@ def _matrix(table: Table, rows: Ints, levels: Levels) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class BoostedTrees(Model):
+class XGBoostModel(Model):
     booster: Any
     levels: Levels
     present: Ints

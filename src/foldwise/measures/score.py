@@ -44,9 +44,3 @@ def score(
         positive=1 if positive is None else positive,
     )
     return float(compute(name, tested)[0])
-
-
-def as_loss(name: str, value: Any) -> Any:
-    """A ranked measure's values, turned so that lower is better."""
-    better = MEASURES[name].better
-    return -value if better == "higher" else abs(value) if better == "nearer_zero" else value

@@ -12,7 +12,7 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from foldwise.datasets.target import MOST_NUMERIC_CLASSES
+from foldwise.datasets.typing.target import MOST_NUMERIC_CLASSES
 from foldwise.errors import StudyError, suggest
 from foldwise.models.build import build
 from foldwise.models.features import Features, as_frame, column_names, labels, moments
@@ -138,7 +138,7 @@ class _Estimator(BaseEstimator):
             columns,
             self._classes,
             groups=None if groups is None else pd.factorize(pd.Series(groups), use_na_sentinel=False)[0],
-            time=None if time is None else moments(time, self._features.typist.source),
+            time=None if time is None else moments(time, self._features.parser.source),
             aside={name: x[:, j] for j, name in enumerate(names) if name in self._aside},
         )
         return (

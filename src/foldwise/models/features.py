@@ -10,11 +10,11 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array, column_or_1d
 
-from foldwise.datasets.cells import Cells
-from foldwise.datasets.frames import cells_of
-from foldwise.datasets.names import quoted, unique_names
-from foldwise.datasets.sheet import Sheet
-from foldwise.datasets.variables import Typist, Variable
+from foldwise.datasets.reading.cells import Cells
+from foldwise.datasets.reading.dataframes import cells_of
+from foldwise.datasets.reading.names import quoted, unique_names
+from foldwise.datasets.reading.sheet import Sheet
+from foldwise.datasets.typing.variables import ColumnParser, Variable
 from foldwise.errors import StudyError
 from foldwise.records.arrays import Floats
 from foldwise.records.table import Column
@@ -42,7 +42,7 @@ def column_names(frame: pd.DataFrame) -> tuple[str, ...]:
 class Features:
     """Some columns of the training data, typed as a study would type them."""
 
-    typist: Typist
+    parser: ColumnParser
     variables: dict[int, Variable]
     """By position in the frame, without their values."""
 
@@ -55,13 +55,13 @@ class Features:
         cells = {
             name: _cells(frame.iloc[:, j], name) for j, name in names.items() if name in categorical or not plain[j]
         }
-        typist, variables = Typist(Sheet("X", "DataFrame", cells), source), {}
+        parser, variables = ColumnParser(Sheet("X", "DataFrame", cells), source), {}
         for j, name in names.items():
             variables[j] = Variable(name, NO_VALUES)
             if name in cells:
-                typed = _heeded((typist.category if name in categorical else typist.infer)(name, cells[name]))
+                typed = _heeded((parser.category if name in categorical else parser.infer)(name, cells[name]))
                 variables[j] = replace(typed, values=NO_VALUES)
-        return cls(typist, variables)
+        return cls(parser, variables)
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -72,10 +72,10 @@ class Features:
         x, plain = np.empty((len(frame), len(self.variables)), order="F"), _plain_numbers(frame)
         ready = {}
         for place, (j, variable) in enumerate(self.variables.items()):
-            if plain[j] and variable.kind == "number" and not self.typist.source.missing:
+            if plain[j] and variable.kind == "number" and not self.parser.source.missing:
                 ready[place] = j
             else:
-                x[:, place] = _heeded(self.typist.like(variable, _cells(frame.iloc[:, j], variable.name))).values
+                x[:, place] = _heeded(self.parser.like(variable, _cells(frame.iloc[:, j], variable.name))).values
         numbers = frame.iloc[:, list(ready.values())].to_numpy(np.float64, na_value=np.nan)
         x[:, list(ready)] = np.where(np.isinf(numbers), np.nan, numbers)
         return x
@@ -84,14 +84,14 @@ class Features:
 def labels(y: Any, source: Source) -> tuple[np.ndarray, np.ndarray]:
     """The rows that have a target, and their targets, in which a class has one spelling."""
     y = column_or_1d(y)
-    codes = Typist(Sheet("y", "DataFrame", {}), source).category("y", _cells(pd.Series(y), "y")).values
+    codes = ColumnParser(Sheet("y", "DataFrame", {}), source).category("y", _cells(pd.Series(y), "y")).values
     rows = np.flatnonzero(~np.isnan(codes))
     _, first, inverse = np.unique(codes[rows], return_index=True, return_inverse=True)
     return rows, pd.Series(y[rows][first][inverse]).infer_objects().to_numpy()
 
 
 def moments(time: Any, source: Source) -> Floats:
-    variable = Typist(Sheet("time", "DataFrame", {}), source).infer("time", _cells(pd.Series(time), "time"))
+    variable = ColumnParser(Sheet("time", "DataFrame", {}), source).infer("time", _cells(pd.Series(time), "time"))
     if variable.categories or variable.strays:
         raise StudyError("time must hold numbers or dates.")
     return variable.values

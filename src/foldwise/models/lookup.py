@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.datasets.names import find, require, select
-from foldwise.datasets.target import default_positive
+from foldwise.datasets.reading.names import find, require, select
+from foldwise.datasets.typing.target import default_positive
 from foldwise.errors import StudyError, suggest
 from foldwise.learners import imported, xgboost
 from foldwise.records.table import Table

@@ -10,14 +10,14 @@ import numpy as np
 
 from foldwise.learners.delegate import Delegate
 from foldwise.learners.encoding import all_sharing
-from foldwise.measures.score import as_loss, score
+from foldwise.measures.score import score
 from foldwise.models.build import build
 from foldwise.records.learner import Learner, Model, decide
 from foldwise.records.sample import Sample, Split
 from foldwise.records.seeds import Seed, derive, generator
 from foldwise.records.table import Table
 from foldwise.resampling.inner import inner_splits
-from foldwise.settings.measures import default_measure
+from foldwise.settings.measures import as_loss, default_measure
 from foldwise.settings.models import Range, Recipe, Tuning, kind_of, own_settings
 from foldwise.settings.validation import checked
 

@@ -44,7 +44,7 @@ class Code(Settings):
 
     @property
     def uses_kernels(self) -> bool:
-        return "foldwise.kernels.location" in imported_by(*self.modules)
+        return "foldwise.trees.kernels.location" in imported_by(*self.modules)
 
 
 class Cell(Settings):

@@ -8,13 +8,13 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-from foldwise.kernels import location
 from foldwise.plan.planning import Plan
 from foldwise.plan.progress import Remaining
 from foldwise.plan.records import Cell, PanelPlan
 from foldwise.settings.base import Settings
 from foldwise.store import layout
 from foldwise.store.keys import key_of
+from foldwise.trees.kernels import location
 
 LOCAL_JOBS = 400
 """Beyond this many blocks, scheduling would cost more than the cheap ones do, so those are bundled."""
@@ -77,7 +77,7 @@ def schedule(plan: Plan, remaining: Remaining, nodes: int | None, force: bool = 
     if any(block.cell.code.uses_kernels for block in blocks) and not location.is_warm():
         for part in location.PARTS:
             jobs[f"compile/{part}"] = Job(
-                calls=(Call(function="foldwise.kernels.warm:warm", arguments=(part,), blame="compile"),)
+                calls=(Call(function="foldwise.trees.kernels.warm:warm", arguments=(part,), blame="compile"),)
             )
     compiling = tuple(jobs)
 

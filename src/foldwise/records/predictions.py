@@ -8,6 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.records.arrays import Bools, Floats, Ints
+from foldwise.settings.measures import Needs
+
+NO_LABEL = -1
+"""In `Predictions.labels`: the model gave a score with no natural cut."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,3 +68,15 @@ class Predictions:
     def offsets(self) -> Ints:
         """Split j holds entries `offsets[j]` up to `offsets[j + 1]`."""
         return np.concatenate([[0], np.cumsum(self.n_test)])
+
+
+def lacks_of(stored: Predictions) -> dict[Needs | None, str]:
+    """The kinds of prediction that a model does not give, each with the reason."""
+    reasons: dict[Needs | None, str] = {}
+    if not stored.calibrated.all():
+        reasons["probabilities"] = "the model gives scores, not probabilities"
+    if np.isnan(stored.scores).any():
+        reasons["scores"] = reasons["probabilities"] = "the model gives labels only"
+    if (stored.labels == NO_LABEL).any():
+        reasons["labels"] = "the model gives scores with no natural cut, and no labels"
+    return reasons

@@ -7,11 +7,11 @@ import pandas as pd
 
 from foldwise.report import rounding
 from foldwise.report.designs import scheme_phrase, why_no_verdict
+from foldwise.report.leaderboard import Leaderboard
+from foldwise.report.mean_ranks import MeanRanks, win_rows
 from foldwise.report.names import counted, label, listed, printable
 from foldwise.report.prose import name, names
-from foldwise.report.ranking import Ranking, win_rows
 from foldwise.report.results import Results
-from foldwise.report.standing import Standing
 
 _OUTCOMES = {
     "better": "is better than",
@@ -40,7 +40,7 @@ _CONTESTS = {
 }
 
 
-def of_dataset(results: Results, by_scheme: list[Standing]) -> list[str]:
+def of_dataset(results: Results, by_scheme: list[Leaderboard]) -> list[str]:
     """Paragraphs on the first scheme, and on the outside test set. The first is the headline."""
     first = by_scheme[0]
     failures = results.problems("failed")
@@ -59,48 +59,48 @@ def of_dataset(results: Results, by_scheme: list[Standing]) -> list[str]:
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
-def headline(standing: Standing) -> str:
-    dataset, under = name(standing.dataset.name), scheme_phrase(standing.scheme)
-    if not standing.estimates:
-        if not standing.undefined:
+def headline(board: Leaderboard) -> str:
+    dataset, under = name(board.dataset.name), scheme_phrase(board.scheme)
+    if not board.estimates:
+        if not board.undefined:
             return f"No model finished on {dataset} under {under}."
-        reason = printable(next(iter(standing.undefined.values()))).rstrip(".")
-        return f"No model's {standing.label} is defined on {dataset} under {under}: {reason or 'see the notes'}."
-    best, wanted = standing.best, standing.dataset.judging.measure
-    under += f", which gives no {label(wanted)} here" * (standing.measure != wanted)
-    if len(standing.estimates) == 1:
-        return f"The {standing.label} of {name(best)} on {dataset} is {_estimate(standing, best)}, under {under}."
-    leaders = [model for model in standing.estimates if standing.shares_best_value(model)]
-    subject = f"{names(leaders)} {'has' if len(leaders) == 1 else 'share'} {standing.superlative}"
+        reason = printable(next(iter(board.undefined.values()))).rstrip(".")
+        return f"No model's {board.label} is defined on {dataset} under {under}: {reason or 'see the notes'}."
+    best, wanted = board.best, board.dataset.judging.measure
+    under += f", which gives no {label(wanted)} here" * (board.measure != wanted)
+    if len(board.estimates) == 1:
+        return f"The {board.label} of {name(best)} on {dataset} is {_estimate(board, best)}, under {under}."
+    leaders = [model for model in board.estimates if board.shares_best_value(model)]
+    subject = f"{names(leaders)} {'has' if len(leaders) == 1 else 'share'} {board.superlative}"
     trust = ""
-    if standing.is_tested and standing.anchor == best:
-        trust = _trust(len(standing.related(best, "worse")) == len(standing.estimates) - 1)
-    return f"{subject} on {dataset}: {_estimate(standing, best)}, under {under}.{trust}"
+    if board.is_tested and board.anchor == best:
+        trust = _trust(len(board.related(best, "worse")) == len(board.estimates) - 1)
+    return f"{subject} on {dataset}: {_estimate(board, best)}, under {under}.{trust}"
 
 
 def _trust(beats_all: bool) -> str:
     return " It is a clear winner." if beats_all else " There is no clear winner."
 
 
-def verdict(standing: Standing) -> str:
-    if len(standing.estimates) < 2:
-        return "There is no other model to compare it with." if standing.estimates else ""
-    best, second = list(standing.estimates)[:2]
-    lead = f"{name(best)} leads the next best, {name(second)}, by {_gap(standing, best, second)}."
-    sentences = [] if standing.shares_best_value(second) else [lead]
-    if not standing.is_tested:
-        return " ".join([*sentences, why_no_verdict(standing.scheme)])
-    anchor, count = standing.anchor, len(standing.estimates) - 1
+def verdict(board: Leaderboard) -> str:
+    if len(board.estimates) < 2:
+        return "There is no other model to compare it with." if board.estimates else ""
+    best, second = list(board.estimates)[:2]
+    lead = f"{name(best)} leads the next best, {name(second)}, by {_gap(board, best, second)}."
+    sentences = [] if board.shares_best_value(second) else [lead]
+    if not board.is_tested:
+        return " ".join([*sentences, why_no_verdict(board.scheme)])
+    anchor, count = board.anchor, len(board.estimates) - 1
     subject = "It" if sentences else name(anchor)
-    if anchor == standing.dataset.judging.control:
+    if anchor == board.dataset.judging.control:
         sentences.append(f"Models were tested only against the control, {name(anchor)}.")
         subject = "The control"
-    relations = {model: standing.contrast(anchor, model).relation for model in standing.estimates if model != anchor}
+    relations = {model: board.contrast(anchor, model).relation for model in board.estimates if model != anchor}
     for relation in ("worse", "unclear", "equivalent", "better", "untested"):
         if models := [model for model in relations if relations[model] == relation]:
             sentences.append(f"{subject} {_OUTCOMES[relation]} {_whom(_OUTCOMES[relation], models, count)}.")
             subject = "It"
-    if standing.related(anchor, "unclear"):
+    if board.related(anchor, "unclear"):
         sentences.append("Models that cannot be told apart may still differ: more rows could show it.")
     return " ".join(sentences)
 
@@ -111,24 +111,24 @@ def _whom(phrase: str, models: list[str], others: int) -> str:
     return names(models, 12)
 
 
-def _references(results: Results, standing: Standing) -> Iterator[str]:
-    best = standing.best
+def _references(results: Results, board: Leaderboard) -> Iterator[str]:
+    best = board.best
     for kind, role in _ROLES.items():
         for other in results.models_of_type(kind):
-            if other not in standing.estimates or len(standing.estimates) < 2:
+            if other not in board.estimates or len(board.estimates) < 2:
                 continue
-            if standing.shares_best_value(other):
+            if board.shares_best_value(other):
                 yield f"No model does better than {name(other)}, {role}."
                 continue
-            relation = standing.contrast(best, other).relation
+            relation = board.contrast(best, other).relation
             yield (
-                f"{name(best)} {_OUTCOMES[relation]} {name(other)}, {role}: {standing.value(best)} against "
-                f"{standing.value(other)}, a lead of {_gap(standing, best, other)}."
+                f"{name(best)} {_OUTCOMES[relation]} {name(other)}, {role}: {board.value(best)} against "
+                f"{board.value(other)}, a lead of {_gap(board, best, other)}."
             )
 
 
-def _ensembles(results: Results, standing: Standing) -> Iterator[str]:
-    rows = results.rows("bagging_vs_boosting", standing.dataset.name, standing.scheme.name)
+def _ensembles(results: Results, board: Leaderboard) -> Iterator[str]:
+    rows = results.rows("bagging_vs_boosting", board.dataset.name, board.scheme.name)
     for column, opening, phrases in (
         ("bagging_verdict", "Bagging", _GAINS),
         ("boosting_verdict", "Boosting", _GAINS),
@@ -139,7 +139,7 @@ def _ensembles(results: Results, standing: Standing) -> Iterator[str]:
             yield f"{opening} {', and '.join(clauses)}."
 
 
-def _validation(first: Standing, fixed: Standing) -> str:
+def _validation(first: Leaderboard, fixed: Leaderboard) -> str:
     winner = first.best
     if winner not in fixed.estimates:
         return f"{name(winner)} has no {fixed.label} on the outside test set."
@@ -155,24 +155,24 @@ def _validation(first: Standing, fixed: Standing) -> str:
     )
 
 
-def _estimate(standing: Standing, model: str) -> str:
-    return _with_interval(standing, standing.value(model), standing.interval(model))
+def _estimate(board: Leaderboard, model: str) -> str:
+    return _with_interval(board, board.value(model), board.interval(model))
 
 
-def _gap(standing: Standing, model: str, other: str) -> str:
-    lead = standing.lead(model, other)
-    places = standing.places_of([lead])
+def _gap(board: Leaderboard, model: str, other: str) -> str:
+    lead = board.lead(model, other)
+    places = board.places_of([lead])
     gap = rounding.number(lead.difference, places)
     if round(lead.difference, places) == 0:
         gap = f"under {rounding.number(10.0**-places, places)}"
-    return _with_interval(standing, gap, rounding.interval(lead.low, lead.high, places))
+    return _with_interval(board, gap, rounding.interval(lead.low, lead.high, places))
 
 
-def _with_interval(standing: Standing, value: str, interval: str) -> str:
-    return f"{value} ({standing.level} interval {interval})" if interval else value
+def _with_interval(board: Leaderboard, value: str, interval: str) -> str:
+    return f"{value} ({board.level} interval {interval})" if interval else value
 
 
-def across(results: Results, rankings: list[Ranking]) -> list[str]:
+def across(results: Results, rankings: list[MeanRanks]) -> list[str]:
     """Paragraphs on the ranks under the first scheme that has them. The first is the headline."""
     ranked = [ranking for ranking in rankings if len(ranking.mean_ranks) > 1]
     paragraphs = []
@@ -183,7 +183,7 @@ def across(results: Results, rankings: list[Ranking]) -> list[str]:
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
-def _of_ranking(results: Results, ranking: Ranking) -> list[str]:
+def _of_ranking(results: Results, ranking: MeanRanks) -> list[str]:
     (best, rank), *_ = ranking.mean_ranks.items()
     leaders = [model for model, other in ranking.mean_ranks.items() if math.isclose(other, rank)]
     others = list(ranking.mean_ranks)[1:]

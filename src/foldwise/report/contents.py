@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from foldwise.report import answer, methods
 from foldwise.report.designs import scheme_phrase
-from foldwise.report.grids import overview, panel
-from foldwise.report.grids.grid import Grid
+from foldwise.report.leaderboard import Leaderboard, headline_of, leaderboards
+from foldwise.report.mean_ranks import rankings, win_rows
 from foldwise.report.names import capital, counted, file_stem, listed
-from foldwise.report.ranking import rankings, win_rows
 from foldwise.report.results import Results
-from foldwise.report.standing import Standing, headline_of, standings
+from foldwise.report.tables import one_dataset, overview
+from foldwise.report.tables.display import DisplayTable
 from foldwise.settings.outline import DatasetOutline
 
 _FULL_ANSWERS = 2
@@ -22,8 +22,8 @@ class SchemeSection:
     name: str
     description: str
     sentences: list[str]
-    leaderboard: Grid | None
-    grids: list[Grid]
+    leaderboard: DisplayTable | None
+    grids: list[DisplayTable]
 
 
 @dataclass(frozen=True)
@@ -41,17 +41,17 @@ class Contents:
     scope: str
     answers: list[list[str]]
     """Groups of paragraphs, each led by a headline."""
-    winners: Grid | None
-    failures: Grid | None
-    skipped: Grid | None
+    winners: DisplayTable | None
+    failures: DisplayTable | None
+    skipped: DisplayTable | None
     warnings: dict[str, list[str]]
     """Each with the datasets that it is about."""
-    overview: dict[str, list[Grid]]
+    overview: dict[str, list[DisplayTable]]
     """By scheme; what sets the schemes side by side is under ""."""
     datasets: list[DatasetSection]
     methods: str
 
-    def grids(self) -> Iterator[tuple[str, Grid]]:
+    def grids(self) -> Iterator[tuple[str, DisplayTable]]:
         """Every table, with the dataset and scheme that it is about."""
         yield from (("", grid) for grid in (self.winners, self.failures, self.skipped) if grid)
         yield from (("", grid) for grids in self.overview.values() for grid in grids)
@@ -63,7 +63,7 @@ class Contents:
 
 def gather(results: Results) -> Contents:
     found = {
-        dataset.name: {scheme: standings(results, dataset, scheme) for scheme in dataset.schemes}
+        dataset.name: {scheme: leaderboards(results, dataset, scheme) for scheme in dataset.schemes}
         for dataset in results.datasets
     }
     sections = [_dataset(results, dataset, found[dataset.name]) for dataset in results.datasets]
@@ -104,21 +104,21 @@ def _scope(results: Results) -> str:
     return " · ".join(counted(len(each), noun) for noun, each in counts.items())
 
 
-def _own(by_scheme: dict[str, dict[str, Standing]]) -> list[Standing]:
+def _own(by_scheme: dict[str, dict[str, Leaderboard]]) -> list[Leaderboard]:
     return list(map(headline_of, by_scheme.values()))
 
 
-def _dataset(results: Results, dataset: DatasetOutline, by_scheme: dict[str, dict[str, Standing]]) -> DatasetSection:
+def _dataset(results: Results, dataset: DatasetOutline, by_scheme: dict[str, dict[str, Leaderboard]]) -> DatasetSection:
     own = _own(by_scheme)
     schemes = [
         SchemeSection(
-            standing.scheme.name,
-            capital(scheme_phrase(standing.scheme)),
-            [] if standing is own[0] else [answer.headline(standing), answer.verdict(standing)],
-            panel.leaderboard(standing),
-            list(panel.details(results, by_scheme[standing.scheme.name])),
+            board.scheme.name,
+            capital(scheme_phrase(board.scheme)),
+            [] if board is own[0] else [answer.headline(board), answer.verdict(board)],
+            one_dataset.leaderboard(board),
+            list(one_dataset.details(results, by_scheme[board.scheme.name])),
         )
-        for standing in own
+        for board in own
     ]
     notes = [finding.message for finding in dataset.summary.findings if finding.level == "note"]
     sentences = answer.of_dataset(results, own) if own else ["None of the study's schemes applies to this dataset."]

@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from foldwise.report.charts import comparison, criteria, overview, predictions
-from foldwise.report.charts.chart import Chart
-from foldwise.report.drawn import Drawn
-from foldwise.report.figures.fonts import fonts_for
-from foldwise.report.figures.rendering import render
+from foldwise.report.figures import across_datasets, analyses, comparison, performance
+from foldwise.report.figures.spec import FigureSpec
+from foldwise.report.leaderboard import headline_of, leaderboards
 from foldwise.report.names import file_stem
+from foldwise.report.plots.fonts import fonts_for
+from foldwise.report.plots.rendering import render
 from foldwise.report.results import Results, Tables
-from foldwise.report.standing import headline_of, standings
+from foldwise.report.saved_figure import SavedFigure
 from foldwise.report.style import looks
 from foldwise.settings.outline import DatasetOutline, Outline
 from foldwise.store.files import is_whole, write_sealed
@@ -22,40 +22,40 @@ from foldwise.store.keys import code_key, key_of
 _NO_FONT = " No installed TrueType font has every letter of these names, so the PDF and PNG show boxes for some."
 
 
-def draw_panel(outline: Outline, dataset: str, scheme: str, tables: Tables, cache: Path) -> list[Drawn]:
+def draw_panel(outline: Outline, dataset: str, scheme: str, tables: Tables, cache: Path) -> list[SavedFigure]:
     """The figures of one dataset under one scheme."""
     own = next(each for each in outline.datasets if each.name == dataset)
     return _draw_all(outline, _panel_charts(Results(outline, tables), own, scheme), cache, dataset, scheme)
 
 
-def draw_overview(outline: Outline, tables: Tables, cache: Path) -> list[Drawn]:
+def draw_overview(outline: Outline, tables: Tables, cache: Path) -> list[SavedFigure]:
     """The figures across datasets."""
-    return _draw_all(outline, overview.charts(Results(outline, tables)), cache)
+    return _draw_all(outline, across_datasets.charts(Results(outline, tables)), cache)
 
 
-def _panel_charts(results: Results, dataset: DatasetOutline, scheme: str) -> Iterator[Chart]:
-    by_measure = standings(results, dataset, scheme)
-    standing, by_error = headline_of(by_measure), by_measure.get("error")
-    yield from comparison.estimates(standing)
-    yield from comparison.differences(standing)
-    yield from comparison.mcnemar(results, standing, list(by_error.estimates) if by_error else [])
-    yield from predictions.curve(results, by_measure, "roc")
+def _panel_charts(results: Results, dataset: DatasetOutline, scheme: str) -> Iterator[FigureSpec]:
+    by_measure = leaderboards(results, dataset, scheme)
+    board, by_error = headline_of(by_measure), by_measure.get("error")
+    yield from comparison.estimates(board)
+    yield from comparison.differences(board)
+    yield from comparison.mcnemar(results, board, list(by_error.estimates) if by_error else [])
+    yield from performance.curve(results, by_measure, "roc")
     # The other figures would look much the same under every scheme, but an outside test set is new evidence.
-    if scheme != dataset.schemes[0] and standing.scheme.type != "fixed":
+    if scheme != dataset.schemes[0] and board.scheme.type != "fixed":
         return
     for name in ("precision_recall", "reliability", "net_benefit"):
-        yield from predictions.curve(results, by_measure, name)
-    yield from predictions.confusion(results, standing, by_error)
-    yield from predictions.residuals(results, standing, by_measure.get("rmse"))
+        yield from performance.curve(results, by_measure, name)
+    yield from performance.confusion(results, board, by_error)
+    yield from performance.residuals(results, board, by_measure.get("rmse"))
     if scheme == dataset.schemes[0]:
-        yield from comparison.bagging_and_boosting(results, standing)
-        for charts in (criteria.criteria, criteria.trends, criteria.importance, criteria.diversity, criteria.timings):
-            yield from charts(results, standing)
+        yield from comparison.bagging_and_boosting(results, board)
+        for charts in (analyses.criteria, analyses.trends, analyses.importance, analyses.diversity, analyses.timings):
+            yield from charts(results, board)
 
 
 def _draw_all(
-    outline: Outline, charts: Iterable[Chart], cache: Path, dataset: str = "", scheme: str = ""
-) -> list[Drawn]:
+    outline: Outline, charts: Iterable[FigureSpec], cache: Path, dataset: str = "", scheme: str = ""
+) -> list[SavedFigure]:
     style, all_looks, drawn = outline.figures, looks(outline), []
     for chart in charts:
         texts: set[str] = set()
@@ -71,7 +71,7 @@ def _draw_all(
         place = {"dataset": dataset, "scheme": scheme or chart.scheme}
         name = file_stem(chart.kind, *filter(None, (*place.values(), chart.subject)))
         caption = chart.caption + ("" if has_every_letter else _NO_FONT)
-        drawn.append(Drawn(name=name, **place, title=chart.title, caption=caption, files=files))
+        drawn.append(SavedFigure(name=name, **place, title=chart.title, caption=caption, files=files))
     return drawn
 
 

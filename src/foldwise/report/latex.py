@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from foldwise.report.grids.grid import Cell, Grid, holds_numbers
 from foldwise.report.names import printable
+from foldwise.report.tables.display import Cell, DisplayTable, holds_numbers
 
 _LINE_LETTERS = 96
 """What fits across 16 cm in \\small."""
@@ -73,7 +73,7 @@ def _letter(letter: str) -> str:
     return f"{{\\ifdefined\\Umathcode {letter}\\else[U+{ord(letter):04X}]\\fi}}"
 
 
-def table(grid: Grid) -> str:
+def table(grid: DisplayTable) -> str:
     """A tabular to put in a float of one's own. One that would overrun the page is cut into several."""
     comments = "".join(f"% {printable(line)}\n" for line in (grid.title, grid.caption, *grid.notes))
     columns = [_Column.of(title, cells) for title, cells in grid.columns]
@@ -85,7 +85,7 @@ def table(grid: Grid) -> str:
     return comments + "{\\small\n" + "\\par\\medskip\n".join(tabulars) + "}\n"
 
 
-def titled(grid: Grid, place: str, body: str) -> str:
+def titled(grid: DisplayTable, place: str, body: str) -> str:
     """The table under its title and caption, as one of many in a supplement."""
     title, caption = (
         escape(f"{grid.title}{f' ({place})' if place else ''}."),

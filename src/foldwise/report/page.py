@@ -14,9 +14,9 @@ from markupsafe import Markup, escape
 
 from foldwise.report import bibliography, prose
 from foldwise.report.contents import Contents
-from foldwise.report.drawn import Drawn
-from foldwise.report.grids.grid import Cell
 from foldwise.report.names import printable
+from foldwise.report.saved_figure import SavedFigure
+from foldwise.report.tables.display import Cell
 from foldwise.settings.outline import Outline
 
 _PLAIN_FIGURES = 20
@@ -32,7 +32,7 @@ _CODE = re.compile(r"`([^`]+)`")
 
 @dataclass(frozen=True)
 class Picture:
-    figure: Drawn
+    figure: SavedFigure
     source: str = ""
     packed: str = ""
     width: int = 0
@@ -40,7 +40,7 @@ class Picture:
 
 
 def page(
-    outline: Outline, contents: Contents, figures: Sequence[Drawn], svgs: Mapping[str, bytes], files: list[str]
+    outline: Outline, contents: Contents, figures: Sequence[SavedFigure], svgs: Mapping[str, bytes], files: list[str]
 ) -> str:
     """`svgs` is by the figure's name, and `files` are the paths of all that lies beside the page."""
     pictures: dict[tuple[str, str], list[Picture]] = {}
@@ -65,7 +65,7 @@ def page(
     )
 
 
-def _picture(figure: Drawn, svg: bytes, is_packed: bool) -> Picture:
+def _picture(figure: SavedFigure, svg: bytes, is_packed: bool) -> Picture:
     if figure.is_timed:  # Linked, so that the page is the same on every run.
         return Picture(figure, f"figures/{figure.name}.svg")
     width, height = (round(float(side) * _PIXELS_PER_POINT) for side in _SIZE.findall(svg)[0])

@@ -8,9 +8,9 @@ from pathlib import Path
 from foldwise.records.tables import COLUMNS
 from foldwise.report import bibliography, latex, prose
 from foldwise.report.contents import Contents, gather
-from foldwise.report.drawn import Drawn
 from foldwise.report.page import page
 from foldwise.report.results import Results, Tables
+from foldwise.report.saved_figure import SavedFigure
 from foldwise.report.spreadsheet import csv_bytes
 from foldwise.settings.outline import Outline
 from foldwise.store.files import is_partial, read_sealed, write_atomically
@@ -23,7 +23,7 @@ _ALWAYS = (
 """Written even when empty, so that a script can count on them."""
 
 
-def publish(outline: Outline, tables: Tables, figures: Sequence[Drawn], cache: Path, folder: Path) -> None:
+def publish(outline: Outline, tables: Tables, figures: Sequence[SavedFigure], cache: Path, folder: Path) -> None:
     """Files whose bytes are unchanged are left alone, and those that only an earlier report wrote are removed."""
     results = Results(outline, tables)
     contents = gather(results)

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from foldwise.report import answer, prose
 from foldwise.report.designs import scheme_phrase, why_no_verdict
+from foldwise.report.leaderboard import TIED, Leaderboard, headline_of, leaderboards
+from foldwise.report.mean_ranks import rankings
 from foldwise.report.names import counted, label, listed, printable
-from foldwise.report.ranking import rankings
 from foldwise.report.results import Results, Tables
-from foldwise.report.standing import TIED, Standing, headline_of, standings
 from foldwise.settings.outline import Outline
 
 _FULL_BOARDS = 2
@@ -28,12 +28,12 @@ _VERDICTS = {
 def leaderboard(outline: Outline, tables: Tables) -> str:
     results = Results(outline, tables)
     datasets = [dataset for dataset in results.datasets if dataset.schemes]
-    headlines = [headline_of(standings(results, each, each.schemes[0])) for each in datasets[:_MOST_LINES]]
+    headlines = [headline_of(leaderboards(results, each, each.schemes[0])) for each in datasets[:_MOST_LINES]]
     if len(datasets) > _FULL_BOARDS:
         blocks = [_aligned([("dataset", "best model", "measure", "estimate", "interval", ""), *map(_line, headlines)])]
         blocks[0] += [f"… and {len(datasets) - _MOST_LINES} more datasets"] * (len(datasets) > _MOST_LINES)
     else:
-        blocks = [_board(results, standing) for standing in headlines]
+        blocks = [_board(results, board) for board in headlines]
     blocks += [
         list(_ranks(results)),
         [prose.plain(line) for line in answer.of_schemes(results)[1:]],
@@ -42,41 +42,41 @@ def leaderboard(outline: Outline, tables: Tables) -> str:
     return "\n\n".join("\n".join(map(printable, block)) for block in blocks if block)
 
 
-def _board(results: Results, standing: Standing) -> list[str]:
-    title = f"{standing.dataset.name}: {standing.label} under {scheme_phrase(standing.scheme)}"
-    if not standing.estimates:
+def _board(results: Results, board: Leaderboard) -> list[str]:
+    title = f"{board.dataset.name}: {board.label} under {scheme_phrase(board.scheme)}"
+    if not board.estimates:
         return [title, "  no result"]
-    anchor = standing.anchor
-    whom = "the control" if anchor == standing.dataset.judging.control else "the best"
+    anchor = board.anchor
+    whom = "the control" if anchor == board.dataset.judging.control else "the best"
     references = (*results.models_of_type("xgboost"), *results.models_of_type("prior"), anchor)
     rows = [
         (
-            *(f"{place:>3}", model, standing.value(model), standing.interval(model)),
-            standing.is_tested
-            * (whom if model == anchor else _VERDICTS[standing.contrast(model, anchor).relation].format(whom)),
+            *(f"{place:>3}", model, board.value(model), board.interval(model)),
+            board.is_tested
+            * (whom if model == anchor else _VERDICTS[board.contrast(model, anchor).relation].format(whom)),
         )
-        for place, model in enumerate(standing.estimates, 1)
+        for place, model in enumerate(board.estimates, 1)
         if place <= _TOP_MODELS or model in references
     ]
-    untested = [f"  {why_no_verdict(standing.scheme)}"] * (len(rows) > 1 and not standing.is_tested)
+    untested = [f"  {why_no_verdict(board.scheme)}"] * (len(rows) > 1 and not board.is_tested)
     return [title, *_aligned(rows), *untested]
 
 
-def _line(standing: Standing) -> tuple[str, ...]:
-    if not standing.estimates:
-        return standing.dataset.name, "no result", "", "", "", ""
-    best, others = standing.best, len(standing.estimates) - 1
+def _line(board: Leaderboard) -> tuple[str, ...]:
+    if not board.estimates:
+        return board.dataset.name, "no result", "", "", "", ""
+    best, others = board.best, len(board.estimates) - 1
     verdict = "no verdict"
-    if standing.is_tested and standing.anchor == best:
-        if tied := len(standing.related(best, *TIED)):
+    if board.is_tested and board.anchor == best:
+        if tied := len(board.related(best, *TIED)):
             verdict = f"cannot be told from {tied} of {others}"
-        elif untested := len(standing.related(best, "untested")):
+        elif untested := len(board.related(best, "untested")):
             verdict = f"not tested against {untested} of {others}"
         else:
             verdict = "better than the rest"
-    elif standing.is_tested:
-        verdict = _VERDICTS[standing.contrast(best, standing.anchor).relation].format("the control")
-    return standing.dataset.name, best, standing.label, standing.value(best), standing.interval(best), verdict
+    elif board.is_tested:
+        verdict = _VERDICTS[board.contrast(best, board.anchor).relation].format("the control")
+    return board.dataset.name, best, board.label, board.value(best), board.interval(best), verdict
 
 
 def _ranks(results: Results) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
-from typing import Literal
+from typing import Any, Literal
 
 from foldwise.settings.base import Task
 
@@ -73,3 +73,9 @@ def default_measure(class_counts: Sequence[float]) -> str:
     if not len(class_counts):
         return "rmse"
     return "auc" if len(class_counts) == 2 and min(class_counts) < RARE * sum(class_counts) else "error"
+
+
+def as_loss(name: str, value: Any) -> Any:
+    """A ranked measure's values, turned so that lower is better."""
+    better = MEASURES[name].better
+    return -value if better == "higher" else abs(value) if better == "nearer_zero" else value

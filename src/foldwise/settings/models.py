@@ -56,7 +56,7 @@ class Prior(Kind):
 class Tree(Kind):
     """A CART tree with native categories and missing values."""
 
-    implementation = "foldwise.learners.tree:Tree"
+    implementation = "foldwise.trees.tree:Tree"
     role = "learner"
     max_depth: Count | None = None
     """Default: no limit."""
@@ -69,7 +69,7 @@ class Tree(Kind):
 class Stump(Kind):
     """A tree of one split."""
 
-    implementation = "foldwise.learners.tree:stump"
+    implementation = "foldwise.trees.tree:stump"
     role = "learner"
     min_leaf: Count = 1
     """The fewest training rows in a leaf."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from foldwise.measures.score import as_loss
+from foldwise.settings.measures import as_loss
 from foldwise.settings.outline import Judging, Outline
 from foldwise.statistics import ranks
 from foldwise.statistics.frames import Block, frame
@@ -42,8 +42,8 @@ def summarise(outline: Outline, tables: Mapping[str, pd.DataFrame]) -> dict[str,
             place = {"scheme": scheme.name, "measure": measure}
             blocks["overview"] += [place | row for row in _overview(measure, values, tests, counted_as)]
             if min(values.shape) > 1:
-                standing, contests = _ranking(as_loss(measure, values), outline.datasets[0].judging)
-                blocks["ranks"].append(place | standing)
+                overall, contests = _ranking(as_loss(measure, values), outline.datasets[0].judging)
+                blocks["ranks"].append(place | overall)
                 blocks["rank_comparisons"].append(place | contests)
     blocks["bagging_vs_boosting_wins"] += _ensemble_wins(ensembles, counted_as)
     blocks["scheme_bias"] += scheme_bias(outline, estimates)
@@ -91,7 +91,7 @@ def _ranking(losses: pd.DataFrame, judging: Judging) -> tuple[dict, dict]:
         needed = int(np.log2(family.sum() / judging.alpha)) + 2
         notes.append(f"too few datasets for any pair to differ at {judging.alpha:g}: that takes {needed}")
     ranked = np.array([ranks.rank_losses(row) for row in complete])
-    standing = {
+    overall = {
         "model": losses.columns.to_numpy(),
         "mean_rank": ranked.mean(axis=0) if datasets else np.nan,
         "friedman_p": ranks.friedman_p(ranked) if datasets > 1 else np.nan,
@@ -99,7 +99,7 @@ def _ranking(losses: pd.DataFrame, judging: Judging) -> tuple[dict, dict]:
         "critical_difference": ranks.nemenyi_distance(models, datasets, judging.alpha) if datasets else np.nan,
         "note": "; ".join(notes),
     }
-    return standing, pairs.columns(family) | _wins(differences) | {"p": p, "p_holm": holm(p)}
+    return overall, pairs.columns(family) | _wins(differences) | {"p": p, "p_holm": holm(p)}
 
 
 def _ensemble_wins(ensembles: pd.DataFrame, counted_as: Mapping[str, str]) -> Iterator[Block]:

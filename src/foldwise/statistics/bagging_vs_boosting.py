@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from math import nan
 
-from foldwise.measures.score import as_loss
+from foldwise.settings.measures import as_loss
 from foldwise.settings.outline import ModelOutline
 from foldwise.statistics.frames import Block
 

@@ -9,7 +9,7 @@ from foldwise.records.arrays import Floats
 from foldwise.settings.measures import MEASURES
 from foldwise.settings.outline import Judging
 from foldwise.statistics import paired
-from foldwise.statistics.design import Design, Plan
+from foldwise.statistics.design import Design, Inference
 from foldwise.statistics.disagreement import Disagreement
 from foldwise.statistics.frames import Block
 from foldwise.statistics.measured import Measured, uses_delong
@@ -85,7 +85,7 @@ def compare(
         parts.append((gap.value, gap.by_split, (gap.units**2).sum(axis=-1), *guarded))
     difference, split_differences, between_rows, squared, df = map(np.concatenate, zip(*parts, strict=True))
 
-    test = "delong" if is_delong else "bootstrap" if design.plan is Plan.ONE_TEST_SET else "guarded_t"
+    test = "delong" if is_delong else "bootstrap" if design.inference is Inference.ONE_TEST_SET else "guarded_t"
     outcome = paired.t_test(test, difference, squared, np.inf if is_delong else df, alpha)
     # Without any spread, the evidence is that every unit points the same way: the sign test's.
     unanimous = (squared < (paired.NEGLIGIBLE * difference) ** 2) * 2.0 ** (1 - design.units)
@@ -94,7 +94,7 @@ def compare(
         outcome = _test_of_errors(errors, design, outcome, alpha)
 
     p_classic = np.full(len(difference), np.nan)
-    if design.plan is not Plan.ONE_TEST_SET:
+    if design.inference is not Inference.ONE_TEST_SET:
         p_classic = paired.corrected_t(split_differences, design.test_to_train)[1]
     elif is_delong:
         p_classic = paired.t_test(test, difference, between_rows, np.inf, alpha).p
@@ -103,12 +103,12 @@ def compare(
 
 def _test_of_errors(errors: Disagreement, design: Design, general: Outcome, alpha: float) -> Outcome:
     """McNemar's test, where a form of it suits the design."""
-    if design.plan is Plan.ONE_TEST_SET:
+    if design.inference is Inference.ONE_TEST_SET:
         if design.grouped:
             return replace(general, test="mcnemar_clustered", p=errors.p)
         interval = paired.paired_shares_interval(errors.n01, errors.n10, design.rows, alpha)
         return Outcome("mcnemar_exact", errors.p, *interval)
-    if design.plan is Plan.FIVE_BY_TWO and not design.grouped:
+    if design.inference is Inference.FIVE_BY_TWO and not design.grouped:
         return paired.mcnemar_5x2(errors.n01 / 2, errors.n10 / 2, design.rows / 2, alpha)
     return general
 

@@ -6,30 +6,30 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foldwise.statistics.entrant import Entrant
 from foldwise.statistics.frames import Block
+from foldwise.statistics.resample_result import ResampleResult
 
 
-def confusion(entrant: Entrant) -> Iterator[Block]:
-    t, classes, design = entrant.tested, np.array(entrant.panel.classes, object), entrant.design
-    if len(classes) and "labels" not in entrant.lacks:
+def confusion(result: ResampleResult) -> Iterator[Block]:
+    t, classes, design = result.tested, np.array(result.panel.classes, object), result.design
+    if len(classes) and "labels" not in result.lacks:
         counts = np.bincount(t.y * len(classes) + t.labels, minlength=len(classes) ** 2)
         yield {
-            "model": entrant.name,
+            "model": result.name,
             "truth": np.repeat(classes, len(classes)),
             "predicted": np.tile(classes, len(classes)),
             "count": counts / design.repeats if design.repeats > 1 else counts,
         }
 
 
-def criteria(entrant: Entrant) -> Block:
-    stored, fits = entrant.stored, slice(entrant.design.splits)
-    size, disagreement = stored.size[fits].mean(), instability(entrant)
+def criteria(result: ResampleResult) -> Block:
+    stored, fits = result.stored, slice(result.design.splits)
+    size, disagreement = stored.size[fits].mean(), instability(result)
     notes = ["the model's size is unknown"] if np.isnan(size) else []
     if np.isnan(disagreement):
-        notes.append(entrant.lacks.get("labels", "no row is tested twice, so there is no instability to see"))
+        notes.append(result.lacks.get("labels", "no row is tested twice, so there is no instability to see"))
     return {
-        "model": entrant.name,
+        "model": result.name,
         "size": size,
         "members": stored.n_members[fits].mean(),
         "instability": disagreement,
@@ -37,36 +37,36 @@ def criteria(entrant: Entrant) -> Block:
     }
 
 
-def instability(entrant: Entrant) -> float:
+def instability(result: ResampleResult) -> float:
     """How often two fits that test one row disagree on it; for regression, their root mean square difference."""
-    t, row = entrant.tested, entrant.design.row
+    t, row = result.tested, result.design.row
     times = np.bincount(row)
     again = times > 1
-    if not again.any() or "labels" in entrant.lacks:
+    if not again.any() or "labels" in result.lacks:
         return np.nan
-    if entrant.panel.classes:
+    if result.panel.classes:
         votes = np.bincount(row * t.n_classes + t.labels, minlength=len(times) * t.n_classes).reshape(len(times), -1)
         return float(1 - np.mean((votes * (votes - 1)).sum(axis=1)[again] / (times * (times - 1))[again]))
     centred = t.scores[:, 0] - (np.bincount(row, t.scores[:, 0]) / times)[row]
     return float(np.sqrt(2 * np.mean(np.bincount(row, centred**2)[again] / (times[again] - 1))))
 
 
-def tuning(entrant: Entrant) -> Iterator[Block]:
+def tuning(result: ResampleResult) -> Iterator[Block]:
     """By setting, with the commonest value first."""
     counts: Counter[tuple[str, str]] = Counter()
-    for chosen, fits in Counter(entrant.stored.chosen[: entrant.design.splits].tolist()).items():
+    for chosen, fits in Counter(result.stored.chosen[: result.design.splits].tolist()).items():
         for setting, value in json.loads(chosen).items():
             counts[setting, value if isinstance(value, str) else json.dumps(value)] += fits
     for (setting, value), fits in sorted(counts.items(), key=lambda item: (item[0][0], -item[1], item[0][1])):
-        share = fits / entrant.design.splits
-        yield {"model": entrant.name, "setting": setting, "value": value, "splits": fits, "share": share}
+        share = fits / result.design.splits
+        yield {"model": result.name, "setting": setting, "value": value, "splits": fits, "share": share}
 
 
-def timings(entrant: Entrant) -> Iterator[Block]:
-    stored = entrant.stored
+def timings(result: ResampleResult) -> Iterator[Block]:
+    stored = result.stored
     if np.isfinite(stored.fit_seconds).all():
         yield {
-            "model": entrant.name,
+            "model": result.name,
             "fit_seconds": stored.fit_seconds.mean(),
             "predict_seconds": stored.predict_seconds.mean(),
             "update_seconds": (stored.fit_seconds / np.fmax(stored.n_members, 1)).mean(),

@@ -8,8 +8,8 @@ from foldwise.measures.probabilities import forecasts
 from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Floats
 from foldwise.records.seeds import generator
-from foldwise.statistics.entrant import Entrant
 from foldwise.statistics.frames import Block
+from foldwise.statistics.resample_result import ResampleResult
 from foldwise.statistics.roc import TOLERANCE, Roc
 
 POINTS = 200
@@ -19,20 +19,20 @@ BINS = 10
 THRESHOLDS = np.arange(1, 100) / 100
 
 
-def curves(entrant: Entrant, rocs: Mapping[int, Roc]) -> Iterator[Block]:
-    t, classes = entrant.tested, entrant.panel.classes
+def curves(result: ResampleResult, rocs: Mapping[int, Roc]) -> Iterator[Block]:
+    t, classes = result.tested, result.panel.classes
 
     def block(curve: str, label: str, points: tuple[Floats, Floats]) -> Block:
-        return {"model": entrant.name, "curve": curve, "class": label, "x": points[0], "y": points[1]}
+        return {"model": result.name, "curve": curve, "class": label, "x": points[0], "y": points[1]}
 
     if not classes:
-        yield block("residuals", "", _residuals(entrant))
+        yield block("residuals", "", _residuals(result))
         return
     points = POINTS if len(classes) == 2 else POINTS_OF_MANY_CLASSES
     for k, roc in rocs.items():
         yield block("roc", classes[k], thinned(roc.x, roc.y, points))
         yield block("precision_recall", classes[k], precision_recall(t, k, points // 2))
-    if "probabilities" not in entrant.lacks:
+    if "probabilities" not in result.lacks:
         yield block("reliability", classes[t.positive] if len(classes) == 2 else "", reliability(t))
         if len(classes) == 2:
             yield block("net_benefit", classes[t.positive], (THRESHOLDS, net_benefit(t)))
@@ -89,10 +89,10 @@ def net_benefit_of_all(prevalence: float) -> Floats:
     return prevalence - (1 - prevalence) * THRESHOLDS / (1 - THRESHOLDS)
 
 
-def _residuals(entrant: Entrant) -> tuple[Floats, Floats]:
+def _residuals(result: ResampleResult) -> tuple[Floats, Floats]:
     """Each row's first prediction; of many rows, the same sample for every model."""
-    entries = np.unique(entrant.design.row, return_index=True)[1]
+    entries = np.unique(result.design.row, return_index=True)[1]
     if len(entries) > RESIDUALS:
-        entries = np.sort(generator(entrant.panel.judging.seed, "residuals").choice(entries, RESIDUALS, replace=False))
-    predicted = entrant.tested.scores[entries, 0]
-    return predicted, entrant.tested.y[entries] - predicted
+        entries = np.sort(generator(result.panel.judging.seed, "residuals").choice(entries, RESIDUALS, replace=False))
+    predicted = result.tested.scores[entries, 0]
+    return predicted, result.tested.y[entries] - predicted

@@ -12,8 +12,8 @@ from foldwise.measures.sums import sum_by_pair
 from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Floats
 from foldwise.settings.measures import ONE_SIDED
-from foldwise.statistics.design import Plan
-from foldwise.statistics.entrant import Entrant
+from foldwise.statistics.design import Inference
+from foldwise.statistics.resample_result import ResampleResult
 
 SMOOTH = 1 / 100
 STEPPED = 1 / 5
@@ -22,9 +22,9 @@ STEP = 1e-6
 """Of a numerical derivative."""
 
 
-def cut_variance(measure: str, entrant: Entrant) -> float:
-    tested, design = entrant.tested, entrant.design
-    if measure not in ONE_SIDED or tested.n_classes != 2 or not (hidden := _hidden(entrant)):
+def cut_variance(measure: str, result: ResampleResult) -> float:
+    tested, design = result.tested, result.design
+    if measure not in ONE_SIDED or tested.n_classes != 2 or not (hidden := _hidden(result)):
         return 0.0
     labels_by_split = sum_by_pair(tested.split, tested.labels, tested.weights, (design.splits, 2))
     with_cut = labels_by_split.all(axis=1).mean()
@@ -36,7 +36,7 @@ def cut_variance(measure: str, entrant: Entrant) -> float:
     training_units = design.n_test.mean() / design.test_to_train * design.units / design.rows
     evidence = 1 + training_units * max(_value("mcc", confusion, tested), 0.0) ** 2
     # A smooth score's cut settles at the usual rate, and a step's only with the cube root of the rows.
-    wander = SMOOTH / evidence + STEPPED * _steps(entrant, confusion) / evidence ** (2 / 3)
+    wander = SMOOTH / evidence + STEPPED * _steps(result, confusion) / evidence ** (2 / 3)
 
     # Rows at the cut are as often of one class as of the other.
     moved = STEP * confusion.sum(axis=1).min() * np.array([[-1, 1], [-1, 1]])
@@ -44,19 +44,23 @@ def cut_variance(measure: str, entrant: Entrant) -> float:
     return float(hidden * with_cut * wander * slope**2)
 
 
-def _hidden(entrant: Entrant) -> float:
+def _hidden(result: ResampleResult) -> float:
     """How much of the luck the splits do not show. Nothing counts where the question is about the fitted models."""
-    design = entrant.design
-    if not design.test_to_train or (entrant.type == "column" and "probabilities" not in entrant.lacks):
+    design = result.design
+    if not design.test_to_train or (result.type == "column" and "probabilities" not in result.lacks):
         return 0.0
-    return ONE_HOLDOUT * design.is_holdout if design.plan is Plan.ONE_TEST_SET else max(1 - design.test_to_train, 0)
+    return (
+        ONE_HOLDOUT * design.is_holdout
+        if design.inference is Inference.ONE_TEST_SET
+        else max(1 - design.test_to_train, 0)
+    )
 
 
-def _steps(entrant: Entrant, confusion: Floats) -> float:
+def _steps(result: ResampleResult, confusion: Floats) -> float:
     """The root of the chance that two test rows of a split share a probability, weighted by its doubt, 4p(1 − p)."""
-    tested, design = entrant.tested, entrant.design
+    tested, design = result.tested, result.design
     probability = tested.scores[:, 1]
-    if "probabilities" in entrant.lacks and not ((probability > 0) & (probability < 1)).any():
+    if "probabilities" in result.lacks and not ((probability > 0) & (probability < 1)).any():
         # Bare labels may hide the worst case, a single step.
         probability = (confusion[1] / confusion.sum(axis=0))[tested.labels]
     distinct, counts = np.unique(tested.split + 1j * probability, return_counts=True)

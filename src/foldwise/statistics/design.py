@@ -11,7 +11,7 @@ from foldwise.records.panel import Panel
 from foldwise.records.sample import FULL_FIT
 
 
-class Plan(Enum):
+class Inference(Enum):
     ONE_TEST_SET = auto()
     RESAMPLED = auto()
     FIVE_BY_TWO = auto()
@@ -22,28 +22,28 @@ class Plan(Enum):
 
     @property
     def has_tests(self) -> bool:
-        return self is Plan.ONE_TEST_SET or self.has_splits
+        return self is Inference.ONE_TEST_SET or self.has_splits
 
     @property
     def has_splits(self) -> bool:
         """Whether the spread between splits enters the variance."""
-        return self in (Plan.RESAMPLED, Plan.FIVE_BY_TWO, Plan.FORWARD)
+        return self in (Inference.RESAMPLED, Inference.FIVE_BY_TWO, Inference.FORWARD)
 
     @property
     def has_intervals(self) -> bool:
-        return self not in (Plan.JACKKNIFE, Plan.BOOTSTRAP)
+        return self not in (Inference.JACKKNIFE, Inference.BOOTSTRAP)
 
     @property
     def leaves_one_out(self) -> bool:
-        return self in (Plan.LEAVE_ONE_OUT, Plan.JACKKNIFE)
+        return self in (Inference.LEAVE_ONE_OUT, Inference.JACKKNIFE)
 
 
 _PLANS = {
-    "five_by_two": Plan.FIVE_BY_TWO,
-    "forward": Plan.FORWARD,
-    "loo": Plan.LEAVE_ONE_OUT,
-    "jackknife": Plan.JACKKNIFE,
-    "bootstrap": Plan.BOOTSTRAP,
+    "five_by_two": Inference.FIVE_BY_TWO,
+    "forward": Inference.FORWARD,
+    "loo": Inference.LEAVE_ONE_OUT,
+    "jackknife": Inference.JACKKNIFE,
+    "bootstrap": Inference.BOOTSTRAP,
 }
 
 
@@ -51,7 +51,7 @@ _PLANS = {
 class Design:
     """The splits without the full fit. An entry is one test row of one split. All codes run from 0 without gaps."""
 
-    plan: Plan
+    inference: Inference
     is_holdout: bool
     """Whether the training rows were a random draw, as opposed to those of the models that will be used."""
     row: Ints
@@ -68,9 +68,9 @@ class Design:
         kept = shared.repeat != FULL_FIT
         n_test = shared.n_test[kept]
         tested, row = np.unique(shared.rows[: n_test.sum()], return_inverse=True)
-        plan = _PLANS.get(panel.scheme.type, Plan.RESAMPLED)
+        inference = _PLANS.get(panel.scheme.type, Inference.RESAMPLED)
         return cls(
-            plan=Plan.ONE_TEST_SET if plan.has_splits and len(n_test) == 1 else plan,
+            inference=Inference.ONE_TEST_SET if inference.has_splits and len(n_test) == 1 else inference,
             is_holdout=panel.scheme.type == "holdout",
             row=row,
             unit=row if panel.groups is None else _by_first_appearance(panel.groups[tested])[row],
@@ -107,7 +107,7 @@ class Design:
     @cached_property
     def weights(self) -> Floats:
         """Per entry. The bootstrap first averages each row over the samples that omit it."""
-        return 1 / np.bincount(self.row)[self.row] if self.plan is Plan.BOOTSTRAP else np.ones(self.entries)
+        return 1 / np.bincount(self.row)[self.row] if self.inference is Inference.BOOTSTRAP else np.ones(self.entries)
 
     @cached_property
     def test_to_train(self) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from foldwise.records.arrays import Bools, Floats
 from foldwise.statistics import paired
-from foldwise.statistics.design import Design, Plan
+from foldwise.statistics.design import Design, Inference
 from foldwise.statistics.frames import Block
 from foldwise.statistics.pairs import Pairs
 
@@ -46,7 +46,7 @@ class Disagreement:
         notes = ["clustered by group"] if design.grouped else []
         if design.repeats > 1:
             notes.append(f"the mean table of {design.repeats} repeats")
-        if design.plan is not Plan.ONE_TEST_SET:
+        if design.inference is not Inference.ONE_TEST_SET:
             notes.append("p is approximate, as the rows come from several fits, and no verdict rests on it")
         family = self.pairs.with_control(control)
         columns = {name: getattr(self, name)[family] for name in ("n00", "n01", "n10", "n11", "z", "p")}

@@ -8,36 +8,36 @@ from scipy import special
 
 from foldwise.settings.measures import MEASURES
 from foldwise.statistics import optimism
-from foldwise.statistics.design import Design, Plan
-from foldwise.statistics.entrant import Entrant
+from foldwise.statistics.design import Design, Inference
 from foldwise.statistics.frames import Block
 from foldwise.statistics.measured import SHARES, Measured, measures_of, uses_delong
 from foldwise.statistics.paired import NEGLIGIBLE, t_quantile
+from foldwise.statistics.resample_result import ResampleResult
 from foldwise.statistics.variance import variance
 
 _SCHEME_NOTES = {
-    Plan.LEAVE_ONE_OUT: "the interval is approximate, as the fits share nearly all their rows",
-    Plan.JACKKNIFE: "on the rows left out; the jackknife gives no interval",
-    Plan.BOOTSTRAP: "on the out-of-bag rows; the bootstrap gives no interval",
+    Inference.LEAVE_ONE_OUT: "the interval is approximate, as the fits share nearly all their rows",
+    Inference.JACKKNIFE: "on the rows left out; the jackknife gives no interval",
+    Inference.BOOTSTRAP: "on the out-of-bag rows; the bootstrap gives no interval",
 }
 _OWN_LABELS = "by the model's own labels, as training losses are stored before any threshold"
 
 
-def estimates(entrant: Entrant, measured: Mapping[str, Measured]) -> list[Block]:
+def estimates(result: ResampleResult, measured: Mapping[str, Measured]) -> list[Block]:
     rows = {}
-    for name in measures_of(entrant):
+    for name in measures_of(result):
         value, low, high = nan, nan, nan
         if name not in measured:
-            note = entrant.lacks[MEASURES[name].needs]
+            note = result.lacks[MEASURES[name].needs]
         elif isnan(value := measured[name].value):
             note = MEASURES[name].undefined
         else:
-            low, high = interval(name, measured[name], entrant)
-            note = "; ".join(_notes(name, entrant, has_interval=not isnan(low)))
+            low, high = interval(name, measured[name], result)
+            note = "; ".join(_notes(name, result, has_interval=not isnan(low)))
         rows[name] = (value, low, high, note)
-    rows |= {name: (value, nan, nan, note) for name, value, note in _scheme_estimates(entrant)}
+    rows |= {name: (value, nan, nan, note) for name, value, note in _scheme_estimates(result)}
     return [
-        {"model": entrant.name, "measure": name, "value": value, "low": low, "high": high, "note": note}
+        {"model": result.name, "measure": name, "value": value, "low": low, "high": high, "note": note}
         for name, (value, low, high, note) in rows.items()
     ]
 
@@ -50,11 +50,11 @@ def binomial_interval(share: float, trials: float, alpha: float) -> tuple[float,
     return float(low), float(high)
 
 
-def interval(name: str, measured: Measured, entrant: Entrant) -> tuple[float, float]:
-    design, alpha, value = entrant.design, entrant.panel.judging.alpha, measured.value
-    if not design.plan.has_intervals:
+def interval(name: str, measured: Measured, result: ResampleResult) -> tuple[float, float]:
+    design, alpha, value = result.design, result.panel.judging.alpha, measured.value
+    if not design.inference.has_intervals:
         return nan, nan
-    is_one_share = name == "error" or (name in SHARES and len(entrant.panel.classes) == 2)
+    is_one_share = name == "error" or (name in SHARES and len(result.panel.classes) == 2)
     if is_one_share and _rows_are_trials(design):
         return binomial_interval(value, measured.trials, alpha)
 
@@ -76,46 +76,46 @@ def interval(name: str, measured: Measured, entrant: Entrant) -> tuple[float, fl
 
 
 def _rows_are_trials(design: Design) -> bool:
-    return design.plan in (Plan.ONE_TEST_SET, Plan.LEAVE_ONE_OUT) and not design.grouped
+    return design.inference in (Inference.ONE_TEST_SET, Inference.LEAVE_ONE_OUT) and not design.grouped
 
 
-def _notes(name: str, entrant: Entrant, has_interval: bool) -> Iterator[str]:
-    design, judging, needs = entrant.design, entrant.panel.judging, MEASURES[name].needs
-    if design.plan in _SCHEME_NOTES:
-        yield _SCHEME_NOTES[design.plan]
+def _notes(name: str, result: ResampleResult, has_interval: bool) -> Iterator[str]:
+    design, judging, needs = result.design, result.panel.judging, MEASURES[name].needs
+    if design.inference in _SCHEME_NOTES:
+        yield _SCHEME_NOTES[design.inference]
     elif not has_interval:
         yield "too few test rows, groups or splits for an interval"
-    if needs == "scores" and (lost := int(((entrant.tested.class_weights > 0).sum(axis=1) < 2).sum())):
+    if needs == "scores" and (lost := int(((result.tested.class_weights > 0).sum(axis=1) < 2).sum())):
         yield f"{lost} of {design.splits} splits test one class only and are left out"
-    if needs == "labels" and judging.threshold is not None and "probabilities" in entrant.lacks:
+    if needs == "labels" and judging.threshold is not None and "probabilities" in result.lacks:
         yield "by the model's own labels, as it gives no probabilities to set against the threshold"
     if name == "cost" and judging.costs is None:
         yield "every mistake costs 1"
 
 
-def _scheme_estimates(entrant: Entrant) -> Iterator[tuple[str, float, str]]:
+def _scheme_estimates(result: ResampleResult) -> Iterator[tuple[str, float, str]]:
     """The estimates that only the jackknife and the bootstrap yield, and their own `error` or `rmse`."""
-    plan = entrant.design.plan
-    if plan.has_intervals or "labels" in entrant.lacks:
+    inference = result.design.inference
+    if inference.has_intervals or "labels" in result.lacks:
         return
-    full, tested, thresholded = entrant.full_fit, entrant.tested, entrant.threshold is not None
+    full, tested, thresholded = result.full_fit, result.tested, result.threshold is not None
     if full is None:
         losses = {"oob_{}": optimism.mean_loss(tested)}
         notes = {}
-    elif plan is Plan.BOOTSTRAP:
-        losses = optimism.bootstrap_losses(tested, full, entrant.stored)
+    elif inference is Inference.BOOTSTRAP:
+        losses = optimism.bootstrap_losses(tested, full, result.stored)
         notes = {"{}": "the .632+ estimate; the bootstrap gives no interval"}
         notes |= {"bias_corrected_{}": _OWN_LABELS} if thresholded else {}
     else:
         losses = {
-            "{}": optimism.jackknife_loss(optimism.mean_loss(entrant.untouched), entrant.stored),
+            "{}": optimism.jackknife_loss(optimism.mean_loss(result.untouched), result.stored),
             "apparent_{}": optimism.mean_loss(full),
             "loo_{}": optimism.mean_loss(tested),
         }
         notes = {"{}": "the jackknife estimate, which has no interval" + thresholded * f"; {_OWN_LABELS}"}
     for pattern, loss in losses.items():
         note = notes.get(pattern, "")
-        if entrant.panel.classes:
+        if result.panel.classes:
             yield pattern.format("error"), float(np.clip(loss, 0, 1)), note
         else:
             yield pattern.format("rmse"), sqrt(max(loss, 0.0)), note

@@ -16,11 +16,11 @@ from foldwise.statistics.bagging_vs_boosting import bagging_vs_boosting
 from foldwise.statistics.comparisons import Comparison, compare
 from foldwise.statistics.design import Design
 from foldwise.statistics.disagreement import Disagreement
-from foldwise.statistics.entrant import Entrant
 from foldwise.statistics.estimates import estimates
 from foldwise.statistics.frames import Block, frame
 from foldwise.statistics.measured import Measured, measure_all
 from foldwise.statistics.replicates import Replicates
+from foldwise.statistics.resample_result import ResampleResult
 
 TABLES = (
     *("estimates", "comparisons", "mcnemar", "bagging_vs_boosting", "confusion", "curves", "roc_dominance"),
@@ -45,22 +45,22 @@ def _fill(blocks: Blocks, panel: Panel) -> None:
 
     # One model at a time, so that only one model's rankings are held.
     for model in panel.models:
-        entrant = Entrant(model.name, panel, design, replicates)
-        tested, own = entrant.tested, measure_all(entrant)
-        own_rocs = dict(_rocs(entrant))
-        for measure, result in own.items():
-            if not isnan(result.value):
-                measured[measure][model.name] = result
+        result = ResampleResult(model.name, panel, design, replicates)
+        tested, own = result.tested, measure_all(result)
+        own_rocs = dict(_rocs(result))
+        for measure, each in own.items():
+            if not isnan(each.value):
+                measured[measure][model.name] = each
         for k, curve in own_rocs.items():
             rocs[k][model.name] = curve
         if "error" in own:
             wrong[model.name] = tested.labels != tested.y
-        blocks["estimates"] += estimates(entrant, own)
-        blocks["curves"] += curves.curves(entrant, own_rocs)
-        blocks["confusion"] += criteria.confusion(entrant)
-        blocks["criteria"].append(criteria.criteria(entrant))
-        blocks["tuning"] += criteria.tuning(entrant)
-        blocks["timings"] += criteria.timings(entrant)
+        blocks["estimates"] += estimates(result, own)
+        blocks["curves"] += curves.curves(result, own_rocs)
+        blocks["confusion"] += criteria.confusion(result)
+        blocks["criteria"].append(criteria.criteria(result))
+        blocks["tuning"] += criteria.tuning(result)
+        blocks["timings"] += criteria.timings(result)
 
     errors = Disagreement.of(wrong, design) if len(wrong) > 1 else None
     if errors is not None:
@@ -68,17 +68,17 @@ def _fill(blocks: Blocks, panel: Panel) -> None:
     comparisons = {
         measure: compare(measure, measured[measure], errors, design, judging.alpha)
         for measure in _compared(panel)
-        if design.plan.has_tests and len(measured[measure]) > 1
+        if design.inference.has_tests and len(measured[measure]) > 1
     }
     blocks["comparisons"] += [comparison.block(judging, judging.control) for comparison in comparisons.values()]
     blocks["bagging_vs_boosting"] += _ensembles(panel, blocks["estimates"], comparisons)
     _add_joint_curves(blocks, panel.classes, tested, rocs)
 
 
-def _rocs(entrant: Entrant) -> Iterator[tuple[int, roc.Roc]]:
-    if entrant.panel.classes and "scores" not in entrant.lacks:
-        for k in entrant.tested.judged_classes:
-            if (curve := roc.mean_roc(entrant.tested, k)) is not None:
+def _rocs(result: ResampleResult) -> Iterator[tuple[int, roc.Roc]]:
+    if result.panel.classes and "scores" not in result.lacks:
+        for k in result.tested.judged_classes:
+            if (curve := roc.mean_roc(result.tested, k)) is not None:
                 yield k, curve
 
 

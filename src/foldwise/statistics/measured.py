@@ -10,9 +10,9 @@ from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Floats
 from foldwise.settings.measures import MEASURES
 from foldwise.statistics.cut import cut_variance
-from foldwise.statistics.design import Design, Plan
-from foldwise.statistics.entrant import Entrant
+from foldwise.statistics.design import Design, Inference
 from foldwise.statistics.replicates import Spread
+from foldwise.statistics.resample_result import ResampleResult
 
 SHARES = ("error", "sensitivity", "specificity", "ppv", "npv")
 """Of two classes, each of these is a count of rows out of a count of rows."""
@@ -31,26 +31,26 @@ class Measured:
         return float(self.spread.value)
 
 
-def measure_all(entrant: Entrant) -> dict[str, Measured]:
+def measure_all(result: ResampleResult) -> dict[str, Measured]:
     """The measures of the task that the model's predictions support."""
-    return {name: measure(name, entrant) for name in measures_of(entrant) if MEASURES[name].needs not in entrant.lacks}
+    return {name: measure(name, result) for name in measures_of(result) if MEASURES[name].needs not in result.lacks}
 
 
-def measure(name: str, entrant: Entrant) -> Measured:
-    tested, design = entrant.tested, entrant.design
-    spread = entrant.replicates.spread(compute(name, tested))
+def measure(name: str, result: ResampleResult) -> Measured:
+    tested, design = result.tested, result.design
+    spread = result.replicates.spread(compute(name, tested))
     if name == "auc" and uses_delong(design):
         spread = replace(spread, units=_delong_deviations(tested))
-    return Measured(spread, _trials(name, tested) * design.rows / design.weights.sum(), cut_variance(name, entrant))
+    return Measured(spread, _trials(name, tested) * design.rows / design.weights.sum(), cut_variance(name, result))
 
 
-def measures_of(entrant: Entrant) -> list[str]:
-    task = "classification" if entrant.panel.classes else "regression"
+def measures_of(result: ResampleResult) -> list[str]:
+    task = "classification" if result.panel.classes else "regression"
     return [name for name, kind in MEASURES.items() if kind.task == task and kind.needs]
 
 
 def uses_delong(design: Design) -> bool:
-    return design.plan is Plan.ONE_TEST_SET and not design.grouped
+    return design.inference is Inference.ONE_TEST_SET and not design.grouped
 
 
 def _delong_deviations(t: Tested) -> Floats:

@@ -8,7 +8,7 @@ from foldwise.measures.sums import sum_by_pair
 from foldwise.measures.tested import tally_once
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.seeds import Seed, generator
-from foldwise.statistics.design import Design, Plan
+from foldwise.statistics.design import Design, Inference
 
 BOOTSTRAP_SAMPLES = 2000
 BUNDLES = 1000
@@ -46,14 +46,14 @@ class Replicates:
     @classmethod
     def of(cls, design: Design, seed: Seed) -> "Replicates":
         rng = generator(seed, "replicates")
-        bundles = min(design.units, BUNDLES) if design.plan.has_intervals else 0
+        bundles = min(design.units, BUNDLES) if design.inference.has_intervals else 0
         bundle = (rng.permutation(design.units) % BUNDLES)[design.unit]
         draws = None
-        if design.plan is Plan.ONE_TEST_SET:
+        if design.inference is Inference.ONE_TEST_SET:
             cells = rng.integers(bundles, size=(BOOTSTRAP_SAMPLES, bundles))
             cells += bundles * np.arange(BOOTSTRAP_SAMPLES)[:, None]
             draws = np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape).astype(float)
-        splits = design.splits if design.plan.has_splits else 0
+        splits = design.splits if design.inference.has_splits else 0
         return cls(design.split, splits, bundle, bundles, draws)
 
     def __call__(self, values: Floats, by: Ints | None, width: int) -> Floats:

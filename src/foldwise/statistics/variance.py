@@ -6,7 +6,7 @@ The constants are set by simulation: `benchmarks/verdicts.py` measures what they
 import numpy as np
 
 from foldwise.records.arrays import Floats
-from foldwise.statistics.design import Design, Plan
+from foldwise.statistics.design import Design, Inference
 from foldwise.statistics.replicates import Spread
 
 OVERLAP = 1 / 6
@@ -35,7 +35,7 @@ def variance(
         units = units * (1 + FEW_PAIRS * design.rows**2 / (trials * design.units * design.n_test.mean()))
     # Each row is tested by some fits and shapes the others, which ties the splits together. Going forward in time,
     # no two rows do that for each other.
-    tied, count = design.plan is not Plan.FORWARD, np.isfinite(spread.by_split).sum(axis=-1)
+    tied, count = design.inference is not Inference.FORWARD, np.isfinite(spread.by_split).sum(axis=-1)
     overlap = max(OVERLAP_BY_MEASURE.get(measure, OVERLAP), LEAST_OVERLAP_OF_HALVES * (ratio > HALVES))
     splits = (spread.splits**2).sum(axis=-1) * (1 + tied * overlap * count * ratio)
     # Repeats average away the noise of refitting, but not what nearly equal training sets have in common.

@@ -1,1 +1,1 @@
-"""How each kind of figure is drawn. A figure is drawn again when its module here changes."""
+"""Which figures a report has, with their data, titles and captions."""

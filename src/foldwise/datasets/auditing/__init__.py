@@ -1,0 +1,1 @@
+"""Asking a table whether its rows are independent, and which columns the models may see."""

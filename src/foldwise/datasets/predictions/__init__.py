@@ -1,0 +1,1 @@
+"""Files of predictions: reading those made elsewhere, and writing a study's own."""

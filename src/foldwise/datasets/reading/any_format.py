@@ -1,0 +1,70 @@
+"""Read a table from a file of any supported format, which its content tells."""
+
+import csv
+import lzma
+import zipfile
+import zlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+from python_calamine import CalamineError
+
+from foldwise.datasets.reading.cells import as_text
+from foldwise.datasets.reading.excel import read_workbook
+from foldwise.datasets.reading.libsvm import is_libsvm, read_libsvm
+from foldwise.datasets.reading.parquet import read_parquet
+from foldwise.datasets.reading.plain import as_utf8, first_bytes, unpacked
+from foldwise.datasets.reading.sheet import Sheet
+from foldwise.datasets.reading.weka import is_arff, read_arff
+from foldwise.errors import StudyError
+
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+DAMAGE = (
+    *(OSError, EOFError, ValueError, csv.Error, zlib.error, lzma.LZMAError, zipfile.BadZipFile),
+    *(pa.ArrowException, CalamineError),
+)
+
+
+def read_sheet(path: Path, target: str | None = None, sheet: str | None = None, besides: str | None = None) -> Sheet:
+    """The file's table. The `target`'s name helps to find the header and, `besides` the test sheet, the sheet."""
+    if not path.is_file():
+        raise StudyError(f"{path} is a folder, not a data file." if path.is_dir() else f"There is no file {path}.")
+    try:
+        with TemporaryDirectory(prefix="foldwise-") as scratch:
+            table = _read(unpacked(path, Path(scratch)), path.name, Path(scratch), target, sheet, besides)
+    except StudyError:
+        raise
+    except DAMAGE as error:
+        cause = str(error).partition("\n")[0][:200].rstrip(".")
+        raise StudyError(f"{path.name} cannot be read: {cause}. Save it again, as UTF-8 if it is text.") from error
+    if not len(table):
+        raise StudyError(f"{path.name} has no data rows. Check that the export was complete.")
+    return table
+
+
+def read_columns(path: Path | str, known_column: str | None = None) -> pa.Table:
+    """The file's table as text, with "" for an empty cell. `known_column` helps to find the header."""
+    columns = read_sheet(Path(path), known_column).columns
+    return pa.table({name: as_text(columns.pop(name)) for name in list(columns)})
+
+
+def _read(path: Path, file: str, scratch: Path, target: str | None, sheet: str | None, besides: str | None) -> Sheet:
+    start = first_bytes(path)
+    if start.startswith(WORKBOOK_STARTS):
+        return read_workbook(path, file, target, sheet, besides)
+    if besides is not None:
+        raise StudyError(f"`test` names '{besides}', which is no file, and {file} has no sheets. Correct the path.")
+    if sheet is not None:
+        raise StudyError(f"{file} is no workbook, so it has no sheet '{sheet}'. Remove `sheet` (--sheet).")
+    if start.startswith(b"PAR1"):
+        return read_parquet(path, file)
+    path = as_utf8(path, file, scratch)
+    text = first_bytes(path).decode("utf-8-sig", errors="ignore")
+    if is_arff(text):
+        return read_arff(path, file)
+    if is_libsvm(text):
+        return read_libsvm(path, file)
+    from foldwise.datasets.reading.delimited import read_delimited  # The sniffer takes 0.2 s to import.
+
+    return read_delimited(path, file, target)

@@ -1,0 +1,99 @@
+"""Type and audit the training rows. Nothing here sees the outside test rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldwise.datasets.auditing.groups import Groups, named_groups, with_copies
+from foldwise.datasets.auditing.hidden_ids import refuse_hidden_ids
+from foldwise.datasets.auditing.leaks import suspected_leaks
+from foldwise.datasets.auditing.screening import choose_features
+from foldwise.datasets.reading.cells import Cells, from_values
+from foldwise.datasets.reading.names import counted, listing, quoted
+from foldwise.datasets.reading.sheet import Sheet, note, warning
+from foldwise.datasets.roles import Roles
+from foldwise.datasets.typing.target import read_target
+from foldwise.datasets.typing.variables import ColumnParser, Variable
+from foldwise.errors import StudyError
+from foldwise.records.arrays import Ints
+from foldwise.settings.datasets import Finding
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The typed rows of one sheet."""
+
+    file_rows: Ints
+    target: Variable
+    features: list[Variable]
+    group: Variable | None
+    time: Variable | None
+    aside: dict[str, Variable]
+    findings: list[Finding]
+
+
+def read_training(sheet: Sheet, roles: Roles, parser: ColumnParser) -> tuple[Rows, Groups, dict[str, str]]:
+    """The rows, their groups, and the reason for each column that is left out."""
+    target = read_target(roles.target, sheet.columns[roles.target], parser, roles.target in roles.categorical)
+    sheet, file_rows, target = with_target(sheet, target, "row")
+    findings = [*sheet.findings, *target.findings]
+    time = None if roles.time is None else complete(_ordered(roles.time, sheet, parser, "`time`"), sheet, file_rows)
+    aside = {wanted: _ordered(name, sheet, parser, "score") for wanted, name in roles.scores.items()}
+    for wanted, name in roles.folds.items():
+        aside[wanted] = complete(parser.category(name, sheet.columns[name]), sheet, file_rows)
+    group = None if roles.group is None else parser.category(roles.group, sheet.columns[roles.group])
+    features = choose_features(sheet, roles, parser)
+    if features.likely_group:
+        group = parser.category(features.likely_group.name, _as_cells(features.likely_group))
+        message = f"{quoted(group.name)} looks like an ID that repeats, so its rows stay on one side of every split."
+        findings.append(warning(f"{message} `keep` (--keep) makes it a feature, and `group: none` splits rows freely."))
+    if group is None and not roles.split_freely:
+        doubted = [variable for variable in features.variables if variable.name not in roles.keep]
+        refuse_hidden_ids(doubted, target, features.distinct_rows, sheet.file)
+    groups = Groups() if group is None else named_groups(group, sheet.file)
+    groups = with_copies(groups, features.variables, roles.split_freely)
+    findings += [*suspected_leaks(features.variables, target), *groups.findings, *features.findings]
+    findings += [finding for variable in aside.values() for finding in variable.findings]
+    rows = Rows(file_rows, target, features.variables, group, time, aside, findings)
+    return rows, groups, roles.left_out | features.left_out
+
+
+def with_target(sheet: Sheet, target: Variable, noun: str) -> tuple[Sheet, Ints, Variable]:
+    """The rows that have a target: their sheet, their numbers and their target."""
+    labelled = ~np.isnan(target.values)
+    if not labelled.all():
+        finding = note(f"Left out {counted((~labelled).sum(), noun)} whose target {quoted(target.name)} is empty.")
+        target = replace(target, values=target.values[labelled], findings=(*target.findings, finding))
+    return sheet.where(labelled), np.flatnonzero(labelled), target
+
+
+def complete(variable: Variable, sheet: Sheet, file_rows: Ints) -> Variable:
+    """A column that places each row, and so may lack no value."""
+    if len(gaps := file_rows[np.isnan(variable.values)]):
+        such_as = f", with cells such as {listing(variable.strays)}" if variable.strays else ""
+        raise StudyError(
+            f"{sheet.file}: {quoted(variable.name)} has no usable value in {counted(len(gaps), 'row')}{such_as}. The "
+            f"first is data row {gaps[0]}, counted from 0. Fill in those rows, or remove them."
+        )
+    return variable
+
+
+def _ordered(name: str, sheet: Sheet, parser: ColumnParser, role: str) -> Variable:
+    """The column as dates or numbers."""
+    variable = parser.infer(name, sheet.columns[name])
+    if variable.kind == "category":
+        variable = parser.number(name, sheet.columns[name])
+        if variable.strays:
+            raise StudyError(
+                f"{sheet.file}: the {role} column {quoted(name)} must hold numbers or dates, but holds "
+                f"{listing(variable.strays)}. Correct it, or name another column."
+            )
+    return variable
+
+
+def _as_cells(variable: Variable) -> Cells:
+    if variable.kind == "number":
+        return from_values(["" if np.isnan(value) else f"{value:.0f}" for value in variable.values])
+    return from_values([*variable.levels, ""]).take(
+        np.nan_to_num(variable.values, nan=len(variable.levels)).astype(int)
+    )

@@ -1,0 +1,1 @@
+"""How each kind of figure is drawn. A figure is drawn again when its module here changes."""

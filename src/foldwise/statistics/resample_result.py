@@ -1,0 +1,92 @@
+"""One model of a panel, with its predictions as the dataset's settings read them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from foldwise.measures.tested import Tested
+from foldwise.records.arrays import Ints
+from foldwise.records.panel import Panel
+from foldwise.records.predictions import Predictions, lacks_of
+from foldwise.settings.measures import Needs
+from foldwise.statistics.design import Design
+from foldwise.statistics.replicates import Replicates
+
+
+@dataclass(frozen=True, eq=False)
+class ResampleResult:
+    name: str
+    panel: Panel
+    design: Design
+    replicates: Replicates
+
+    @property
+    def stored(self) -> Predictions:
+        return self.panel.predictions[self.name]
+
+    @property
+    def type(self) -> str:
+        return next(model.type for model in self.panel.models if model.name == self.name)
+
+    @property
+    def positive(self) -> int:
+        classes, named = self.panel.classes, self.panel.judging.positive
+        return classes.index(named) if named in classes else 1
+
+    @cached_property
+    def lacks(self) -> dict[Needs | None, str]:
+        """Why there are no measures that need a certain kind of prediction."""
+        reasons: dict[Needs | None, str] = {}
+        if self.design.inference.leaves_one_out:
+            reasons["scores"] = (
+                "the scores of different fits cannot be ranked together, and each fit tests too few rows"
+            )
+        return reasons | lacks_of(self.stored)
+
+    @property
+    def threshold(self) -> float | None:
+        """The dataset's, where it applies to this model."""
+        applies = len(self.panel.classes) == 2 and "probabilities" not in self.lacks
+        return self.panel.judging.threshold if applies else None
+
+    @cached_property
+    def labels(self) -> Ints:
+        if self.threshold is None:
+            return self.stored.labels
+        return np.where(self.stored.scores[:, self.positive] > self.threshold, self.positive, 1 - self.positive)
+
+    @cached_property
+    def tested(self) -> Tested:
+        design, judging, entries = self.design, self.panel.judging, slice(self.design.entries)
+        trained_on = self.stored.prior[: design.splits]
+        costs_matter = judging.costs is not None or judging.priors is not None
+        return Tested(
+            y=self.panel.y[self.stored.rows[entries]],
+            scores=self.stored.scores[entries],
+            labels=self.labels[entries],
+            weights=design.weights,
+            split=design.split,
+            repeat=design.repeat,
+            positive=self.positive,
+            costs=None if judging.costs is None else np.array(judging.costs, float),
+            priors=None if judging.priors is None else np.array(judging.priors) / sum(judging.priors),
+            trained_on=trained_on if np.isfinite(trained_on).all() else None,
+            labels_are_final=self.threshold is not None or "probabilities" in self.lacks or not costs_matter,
+            tally=self.replicates,
+        )
+
+    @property
+    def untouched(self) -> Tested:
+        """With the model's own labels, whatever the threshold."""
+        return replace(self.tested, labels=self.stored.labels[: self.design.entries])
+
+    @property
+    def full_fit(self) -> Tested | None:
+        entries = slice(self.design.entries, None)
+        rows = self.stored.rows[entries]
+        if not len(rows):
+            return None
+        one_split = np.zeros(len(rows), np.int64)
+        scores, labels = self.stored.scores[entries], self.labels[entries]
+        return Tested(self.panel.y[rows], scores, labels, np.ones(len(rows)), one_split, one_split)

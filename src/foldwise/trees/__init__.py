@@ -1,0 +1,1 @@
+"""The one decision tree, which serves every tree model."""

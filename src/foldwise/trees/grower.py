@@ -1,0 +1,88 @@
+"""Growing many trees on one sample, which is binned once."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foldwise.records.arrays import Floats, Ints
+from foldwise.records.sample import Sample
+from foldwise.records.seeds import Seed
+from foldwise.records.table import Table
+from foldwise.trees.grown import GrownTree, Rows, level_counts, read_rows
+from foldwise.trees.kernels.binning import also_by_row, bin_sample, list_entries
+from foldwise.trees.kernels.compiling import unchecked
+from foldwise.trees.kernels.growing import LISTS_FULL, grow
+from foldwise.trees.kernels.structs import MOST_BINS, NODE, Entries, Rules
+from foldwise.trees.kernels.workspace import NEVER, allocate, pooled_rows, slots
+
+NO_ENTRIES = Entries(np.empty(0, np.int64), np.empty(0, np.uint32), np.empty(0, np.int64))
+SHALLOW = 8
+SEED_BITS = (1 << 63) - 1
+_grow = unchecked(grow)
+
+
+class Grower:
+    """The tree's `Trainer`."""
+
+    reader = staticmethod(read_rows)
+
+    def __init__(
+        self,
+        table: Table,
+        sample: Sample,
+        max_depth: int | None = None,
+        min_leaf: int = 1,
+        features: int | None = None,
+        most_bins: int = MOST_BINS,
+        ridge: float = 0.0,
+        min_weight: float = 0.0,
+        prunable: bool = False,
+        many: bool = True,
+    ) -> None:
+        """`many` says that enough trees will be grown to repay listing the codes row by row."""
+        self.table, self.sample = table, sample
+        self.bins = bin_sample(table.x, sample.rows, level_counts(table), most_bins)
+        if many and (max_depth or NEVER) > SHALLOW:
+            self.bins = also_by_row(self.bins)
+        self.all_columns = np.arange(len(table.columns))
+        y = table.y[sample.rows]
+        if table.is_regression:
+            classes, prior = np.empty(0, np.int64), np.empty(0)
+        else:
+            present = np.bincount(y, minlength=table.outputs) > 0
+            classes, prior, y = np.flatnonzero(present), sample.prior(table)[present], (present.cumsum() - 1)[y]
+        self.target = y.astype(np.float64)
+        """What the next tree is fitted to."""
+        features = min(features or NEVER, len(table.columns))
+        pooled = pooled_rows(self.bins, len(classes)) if many and features == len(table.columns) else NEVER
+        self.entries = list_entries(self.bins, slots(len(classes))) if pooled <= len(sample) else NO_ENTRIES
+        depth, leaf = min(max_depth or NEVER, NEVER), min(min_leaf, 1 << 40)
+        self.rules = Rules(len(classes), features, depth, leaf, min_weight, ridge, pooled, prunable)
+        self.work = allocate(self.bins, self.rules, classes, prior)
+
+    def fit(self, counts: Ints, mass: Floats, seed: Seed, columns: Ints | None = None) -> GrownTree:
+        self._counts, seed = counts, seed & SEED_BITS
+        columns = self.all_columns if columns is None else np.ascontiguousarray(columns, np.int64)
+        target, mass = np.ascontiguousarray(self.target, np.float64), np.ascontiguousarray(mass, np.float64)
+        counts = np.ascontiguousarray(counts, np.int64)
+        while True:
+            n_nodes, listed = _grow(self.bins, self.entries, self.rules, self.work, target, counts, mass, columns, seed)
+            if listed != LISTS_FULL:
+                break
+            self.work = self.work._replace(lists=np.empty(4 * len(self.work.lists)))
+        nodes = np.frombuffer(self.work.nodes[:n_nodes].tobytes(), NODE)  # `copy` goes field by field, at 10× the cost
+        self.latest = GrownTree(nodes, self.work.lists[:listed].copy(), self.table.outputs)
+        return self.latest
+
+    def fitted(self) -> NDArray[Any]:
+        return self.work.fitted if self._counts is self.sample.counts else self.answers(self.latest)
+
+    def answers(self, tree: GrownTree) -> NDArray[Any]:
+        """The class or value that a tree gives each of the sample's rows."""
+        return tree.nodes["value" if self.table.is_regression else "child"].take(tree.leaves(self.inputs))
+
+    @cached_property
+    def inputs(self) -> Rows:
+        return read_rows(self.table, self.sample.rows)

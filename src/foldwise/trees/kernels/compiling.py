@@ -1,0 +1,97 @@
+"""How kernels are compiled and cached.
+
+A `kernel` is called from Python, and a `step` from compiled code. Neither allocates, so neither counts references.
+"""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cache
+from hashlib import blake2b
+from inspect import get_annotations
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
+from numba import types
+
+from foldwise.errors import StudyError
+from foldwise.trees.kernels.location import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+F64 = Annotated[np.ndarray, types.float64[::1]]
+I64 = Annotated[np.ndarray, types.int64[::1]]
+U32 = Annotated[np.ndarray, types.uint32[::1]]
+U16 = Annotated[np.ndarray, types.uint16[::1]]
+U8 = Annotated[np.ndarray, types.uint8[::1]]
+Matrix = Annotated[np.ndarray, types.float64[:, ::1]]
+GivenF64 = Annotated[np.ndarray, types.Array(types.float64, 1, "C", readonly=True)]
+GivenI64 = Annotated[np.ndarray, types.Array(types.int64, 1, "C", readonly=True)]
+
+_SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
+
+
+def step(function: Function) -> Function:
+    return cast(Function, numba.njit(**_OPTIONS, **_INLINED)(function))
+
+
+def summing_step(function: Function) -> Function:
+    """A step that adds only whole numbers below 2⁵³, so that the compiler may add them in any order."""
+    return cast(Function, numba.njit(fastmath={"reassoc", "nsz"}, **_OPTIONS, **_INLINED)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile the function now, for the one signature that its annotations give, or load it from the cache."""
+    signature = tuple(_numba_type(hint) for name, hint in get_annotations(function).items() if name != "return")
+    folder = _processor_folder()
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
+    try:
+        compiled = numba.njit(cache=True, **_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = users_folder  # type: ignore[attr-defined]
+    done = folder / f"{function.__name__}.done"
+    with nullcontext() if done.exists() else _lock(done):
+        compiled.compile(signature)
+        done.touch()
+    compiled.disable_compile()
+    return cast(Function, compiled)
+
+
+def unchecked(compiled: Function) -> Function:
+    """A kernel that trusts the types of its arguments. Checking records of arrays takes as long as a small tree."""
+    dispatcher: Any = compiled
+    return cast(Function, dispatcher.get_overload(*dispatcher.signatures))
+
+
+def _lock(done: Path) -> Any:
+    """Makes a second process wait for the first one's result. numba itself writes by atomic rename."""
+    from filelock import FileLock
+
+    return FileLock(done.with_suffix(".lock"))
+
+
+@cache
+def _processor_folder() -> Path:
+    """Each kind of processor has its own folder, so that the nodes of a mixed cluster never write to one file."""
+    processor = get_host_cpu_name() + get_host_cpu_features().flatten()
+    folder = cache_folder() / blake2b(processor.encode(), digest_size=4).hexdigest()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StudyError(
+            f"Cannot keep the compiled trees in {folder}: {error.strerror}. "
+            "Set NUMBA_CACHE_DIR to a folder that you can write to."
+        ) from error
+    return folder
+
+
+def _numba_type(hint: Any) -> Any:
+    if hint in _SCALARS:
+        return _SCALARS[hint]
+    if hasattr(hint, "_fields"):
+        return types.BaseTuple.from_types([_numba_type(field) for field in get_annotations(hint).values()], hint)
+    return hint.__metadata__[0]

@@ -1,0 +1,64 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import foldwise
+from foldwise.trees.kernels import location
+from foldwise.trees.kernels.warm import warm
+
+COMPILE = """
+import numba
+from foldwise.trees.kernels.weakest_link import _collapse
+print(len(_collapse.stats.cache_misses), numba.config.CACHE_DIR)
+"""
+
+
+def start(code, **variables):
+    environment = os.environ | {name: str(value) for name, value in variables.items()}
+    return subprocess.Popen([sys.executable, "-c", code], env=environment, stdout=subprocess.PIPE, text=True)
+
+
+def test_warming_is_seen_without_loading_a_numeric_library():
+    warm()
+    code = "import sys, foldwise.trees.kernels.location as l; print(l.is_warm(), {'numpy', 'numba'} & set(sys.modules))"
+    assert start(code).communicate()[0] == "True set()\n"
+
+
+def test_the_cache_is_cold_until_every_part_is_warm(tmp_path, monkeypatch):
+    warm()
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    assert location.cache_folder().parent == tmp_path
+    location.cache_folder().mkdir()
+    for part in location.PARTS:
+        assert not location.is_warm()
+        warm(part)
+    assert location.is_warm()
+
+
+def test_two_processes_compile_once_and_a_half_written_cache_heals(tmp_path):
+    both = [start(COMPILE, NUMBA_CACHE_DIR=tmp_path) for _ in range(2)]
+    assert sorted(process.communicate()[0] for process in both) == [f"0 {tmp_path}\n", f"1 {tmp_path}\n"]
+    for written_last in [*tmp_path.rglob("*.nbc"), *tmp_path.rglob("*.done")]:
+        written_last.unlink()
+    assert start(COMPILE, NUMBA_CACHE_DIR=tmp_path).communicate()[0] == f"1 {tmp_path}\n"
+
+
+def test_an_edit_to_any_kernel_source_names_another_folder(tmp_path):
+    shutil.copytree(
+        Path(foldwise.__file__).parent / "trees/kernels",
+        tmp_path / "kernels",
+        ignore=shutil.ignore_patterns("__pycache__"),
+    )
+    code = "from kernels.location import cache_folder; print(cache_folder())"
+    before = start(code, PYTHONPATH=tmp_path).communicate()[0]
+    with (tmp_path / "kernels" / "machine.py").open("a") as source:
+        source.write("\n")
+    assert start(code, PYTHONPATH=tmp_path).communicate()[0] not in ("", before)
+
+
+def test_a_cache_folder_that_cannot_be_made_is_explained(tmp_path):
+    (tmp_path / "file").touch()
+    code = "try: import foldwise.trees.kernels.weakest_link\nexcept ValueError as error: print(error)"
+    assert "Set NUMBA_CACHE_DIR" in start(code, NUMBA_CACHE_DIR=tmp_path / "file").communicate()[0]
