@@ -97,3 +97,13 @@ def test_inner_splits_keep_the_copies_of_a_row_together():
     for split in splits:
         assert split.train.size + sample.counts[np.isin(sample.rows, split.test)].sum() == 40
     assert inner_splits(table_of([0, 1]), Sample.of(np.array([1, 1])), 5, 1) == []
+
+
+@pytest.mark.parametrize("scheme", [KFold(folds=3), Bootstrap(samples=3), Holdout(), Forward(folds=2)])
+def test_every_training_sample_carries_the_case_weights_once(scheme):
+    weights = np.random.default_rng(0).uniform(1, 50, 60)
+    table = table_of(np.arange(60) % 2, time=np.arange(60.0), weights=weights)
+    for split in make_splits(scheme, table, 1):
+        for sample in (split.train, *(inner.train for inner in inner_splits(table, split.train, 3, 1))):
+            wanted = weights[sample.rows] / np.average(weights[sample.rows], weights=sample.counts)
+            assert sample.weights == pytest.approx(wanted)

@@ -37,8 +37,17 @@ def evaluate_panel(planned: dict[str, Any], outlined: dict[str, Any]) -> None:
     if predictions:
         table = read_table(layout.table(plan.table))
         models = tuple(model for model in outline.models if model.name in predictions)
-        judging = plan.dataset.judging
-        tables |= evaluate(
-            Panel(plan.dataset.name, plan.scheme, judging, table.y, table.classes, table.groups, models, predictions)
+        panel = Panel(
+            dataset=plan.dataset.name,
+            scheme=plan.scheme,
+            judging=plan.dataset.judging,
+            y=table.y,
+            classes=table.classes,
+            groups=table.groups,
+            models=models,
+            predictions=predictions,
+            weights=table.weights,
+            factors=table.factors,
         )
+        tables |= evaluate(panel)
     write_frames(layout.evaluation(plan.keys(outline, lacking)[0]), tables)

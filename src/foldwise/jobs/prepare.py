@@ -44,7 +44,7 @@ def prepare_table(asked: dict[str, Any], digests: dict[str, str], key: str) -> d
 def _digest(table: Table, rows: slice) -> str:
     """A hash of what fits can see, so that a file saved another way, or read by newer code, refits nothing."""
     digest = hashlib.sha256()
-    for values in (*table.x.T, table.y, table.groups, table.time):
+    for values in (*table.x.T, table.y, table.groups, table.time, table.weights):
         digest.update(b"-" if values is None else np.ascontiguousarray(values[rows]).data)
     columns = [(column.name, column.levels) for column in table.columns]
     return key_of(digest.hexdigest(), columns, table.classes, table.groups is None)

@@ -47,9 +47,10 @@ def _fit_split(learner: Learner, table: Table, split: Split, seed: Seed, with_lo
     if with_losses:
         own = split.train.rows
         own_losses = _losses(table, own, *_predict(model, table, own, prior))
-        omitted = _losses(table, split.test, scores, labels)[~np.isin(split.test, own)]
-        observed["sample_loss"] = np.average(own_losses, weights=split.train.counts)
-        observed["table_loss"] = np.concatenate([own_losses, omitted]).mean()
+        omitted = ~np.isin(split.test, own)
+        losses = np.append(own_losses, _losses(table, split.test, scores, labels)[omitted])
+        observed["sample_loss"] = np.average(own_losses, weights=split.train.mass)
+        observed["table_loss"] = np.average(losses, weights=table.weights_of(np.append(own, split.test[omitted])))
     if model.labels_only:
         scores = np.full_like(scores, np.nan)
     per_split = {name: [value] for name, value in observed.items()}

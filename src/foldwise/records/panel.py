@@ -6,8 +6,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from foldwise.records.arrays import Ints
+from foldwise.records.arrays import Floats, Ints
 from foldwise.records.predictions import Predictions
+from foldwise.records.table import Factor
 from foldwise.settings.outline import Judging, ModelOutline, SchemeOutline
 
 
@@ -24,3 +25,7 @@ class Panel:
     """The models that finished, in the study's order."""
     predictions: Mapping[str, Predictions]
     """By model. All have the same splits and rows."""
+    weights: Floats | None = None
+    """`Table.weights`, by position in the table as `y` is."""
+    factors: tuple[Factor, ...] = ()
+    """The table's site and subgroups."""

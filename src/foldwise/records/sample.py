@@ -39,6 +39,10 @@ class Sample:
     def reweighted(self, weights: Floats) -> "Sample":
         return Sample(self.rows, self.counts, weights * (self.size / (self.counts @ weights)))
 
+    def with_case_weights(self, table: Table) -> "Sample":
+        """For a sample that is taken from the table itself. One that comes from another sample has them already."""
+        return self if table.weights is None else self.reweighted(self.weights * table.weights[self.rows])
+
     def subset(self, chosen: np.ndarray) -> "Sample":
         """The rows picked by a mask, or by ascending positions in `rows`."""
         part = Sample(self.rows[chosen], self.counts[chosen], self.weights[chosen])

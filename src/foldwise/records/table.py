@@ -20,6 +20,16 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
+class Factor:
+    """A column by whose levels the results are broken down."""
+
+    name: str
+    levels: tuple[str, ...]
+    codes: Ints
+    """Each row's index in `levels`. Rows with no value have a level of their own."""
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
     """Every row of a dataset, test rows too. A fit may learn only from the rows of its `Sample`."""
 
@@ -41,6 +51,10 @@ class Table:
     """Each row's number among its file's data rows, from 0, where that is not its position."""
     aside: Mapping[str, Floats] = field(default_factory=dict)
     """Columns that no fit sees: existing scores, and the codes of given folds."""
+    weights: Floats | None = None
+    """Each row's case weight, above 0, for fits and measures. They are sampling weights: only their ratios matter."""
+    site: Factor | None = None
+    subgroups: tuple[Factor, ...] = ()
     _derived: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
@@ -54,6 +68,13 @@ class Table:
     def outputs(self) -> int:
         """The width of a prediction: one per class, or 1 for regression."""
         return len(self.classes) or 1
+
+    @property
+    def factors(self) -> tuple[Factor, ...]:
+        return self.subgroups if self.site is None else (self.site, *self.subgroups)
+
+    def weights_of(self, rows: Ints) -> Floats:
+        return np.ones(len(rows)) if self.weights is None else self.weights[rows]
 
     def derived(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A value that depends on `x` alone, such as rank codes, computed once for all fits."""

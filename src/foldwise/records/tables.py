@@ -43,6 +43,20 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     "tuning": (*_CELL, "setting", "value", "splits", "share"),
     # Means per fit. update_seconds: to add one member, or to refit a single model.
     "timings": (*_CELL, "fit_seconds", "predict_seconds", "update_seconds", "row_microseconds", "splits"),
+    # by: the `site` or a column of `subgroups`. rows: the level's distinct test rows; events: those of them in the
+    # positive class. Besides the headline and the usual measures: observed and expected (the share of events, or the
+    # mean target, and the model's mean prediction), observed_expected (their ratio; for a number, mean_residual) and
+    # calibration_slope. note: why a level has no interval or value, such as that it is too small to judge.
+    "subgroups": (*_CELL, "by", "level", "rows", "measure", "value", "low", "high", "events", "note"),
+    # Whether a measure differs between the levels that can be judged. p_holm: over one model's tests.
+    # verdict: differs, unclear, or absent without a test.
+    "subgroup_tests": (*_CELL, "by", "measure", "levels", "p", "p_holm", "verdict", "note"),
+    # One dataset at a time. part: "all", or a level of `by`, which is the target, the site or "test set".
+    # A category has a row for each level, with its count and share; a number has one row, with its quartiles.
+    "participants": (
+        *("dataset", "by", "part", "rows", "variable", "level"),
+        *("count", "share", "median", "low_quartile", "high_quartile", "missing"),
+    ),
     # Across datasets.
     # For each measure that is some dataset's headline, and for error. The draws of a generator are one dataset.
     # tied_with_best: the best model, and those that a test set against it and did not find worse.

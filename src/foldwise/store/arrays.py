@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from foldwise.records.predictions import Predictions
-from foldwise.records.table import Column, Table
+from foldwise.records.table import Column, Factor, Table
 from foldwise.store.files import view_sealed, write_sealed
 
 ALIGNMENT = 16
-_OPTIONAL = ("groups", "time", "file_rows")
+_OPTIONAL = ("groups", "time", "file_rows", "weights")
 
 
 def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], about: Any = None) -> None:
@@ -51,11 +51,15 @@ def write_table(path: Path, table: Table) -> None:
     arrays |= {name: getattr(table, name) for name in _OPTIONAL if getattr(table, name) is not None}
     arrays |= {f"aside/{name}": values for name, values in table.aside.items()}
     columns = [(column.name, column.levels) for column in table.columns]
-    write_arrays(path, arrays, [columns, table.classes, table.group_names, table.held_out, list(table.aside)])
+    factors = [table.site, *table.subgroups]
+    arrays |= {f"factor/{i}": factor.codes for i, factor in enumerate(factors) if factor}
+    named = [factor and (factor.name, factor.levels) for factor in factors]
+    write_arrays(path, arrays, [columns, table.classes, table.group_names, table.held_out, list(table.aside), named])
 
 
 def read_table(path: Path) -> Table:
-    arrays, (columns, classes, group_names, held_out, aside) = read_arrays(path)
+    arrays, (columns, classes, group_names, held_out, aside, named) = read_arrays(path)
+    site, *subgroups = (each and Factor(each[0], tuple(each[1]), arrays[f"factor/{i}"]) for i, each in enumerate(named))
     return Table(
         x=arrays["x"].T,
         y=arrays["y"],
@@ -67,4 +71,7 @@ def read_table(path: Path) -> Table:
         groups=arrays.get("groups"),
         time=arrays.get("time"),
         file_rows=arrays.get("file_rows"),
+        weights=arrays.get("weights"),
+        site=site,
+        subgroups=tuple(subgroups),
     )
