@@ -171,11 +171,11 @@ def test_rows_that_are_equal_by_chance_are_no_copies(load, noise):
 )
 def test_a_column_that_alone_predicts_the_target_is_named_first(load, noise, leak):
     first = load(noise().assign(discharge=leak))[1].findings[0]
-    assert (first.level, first.message.split(" alone")[0]) == ("warning", "Suspected leak: 'discharge'")
+    assert (first.level, first.message.split(": it alone")[0]) == ("warning", "Suspected leak: 'discharge'")
 
 
 def test_a_transform_of_a_regression_target_is_a_suspected_leak(load, noise, said):
-    assert "leak: 'a' alone" in said(load(noise().assign(y=lambda frame: np.exp(frame.a)))[1])
+    assert "leak: 'a'" in said(load(noise().assign(y=lambda frame: np.exp(frame.a)))[1])
 
 
 def test_wide_noise_raises_no_suspicion_and_stays_at_chance(load, noise):

@@ -1,11 +1,13 @@
 """From a dataset's settings to its table and the summary of its audit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from foldwise.datasets.auditing.groups import Groups, with_test_rows
+from foldwise.datasets.auditing.leaks import leak_findings
 from foldwise.datasets.held_out import read_outside
 from foldwise.datasets.reading.names import natural_key
 from foldwise.datasets.reading.sheet import note
@@ -34,6 +36,11 @@ def prepare(request: Request) -> tuple[Table, Summary]:
     roles = assign_roles(sheet, sources.target, request)
     parser = ColumnParser(sheet, request)
     training, groups, left_out = read_training(sheet, roles, parser)
+    if request.without_suspects:
+        left_out |= {name: f"it is a suspected leak: {reason}" for name, reason in training.suspects.items()}
+        features = [each for each in training.features if each.name not in training.suspects]
+        training = replace(training, features=features, suspects={})
+    training.findings[:0] = leak_findings(training.suspects)
     parts = [training]
     if sources.test is not None:
         test = read_outside(sources.test, training, roles, ColumnParser(sources.test, request, parser.decimal))
@@ -98,6 +105,7 @@ def _summary(
         time=training.time.name if training.time else None,
         aside={name: len(np.unique(variable.present())) for name, variable in training.aside.items()},
         left_out={name: left_out[name] for name in sorted(left_out, key=natural_key)},
+        suspects=training.suspects,
         findings=_shortlist([finding for part in parts for finding in part.findings]),
         credit=credit,
         details=details,

@@ -1,6 +1,6 @@
 """Type and audit the training rows. Nothing here sees the outside test rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class Rows:
     time: Variable | None
     aside: dict[str, Variable]
     findings: list[Finding]
+    suspects: dict[str, str] = field(default_factory=dict)
 
 
 def read_training(sheet: Sheet, roles: Roles, parser: ColumnParser) -> tuple[Rows, Groups, dict[str, str]]:
@@ -52,9 +53,10 @@ def read_training(sheet: Sheet, roles: Roles, parser: ColumnParser) -> tuple[Row
         refuse_hidden_ids(doubted, target, features.distinct_rows, sheet.file)
     groups = Groups() if group is None else named_groups(group, sheet.file)
     groups = with_copies(groups, features.variables, roles.split_freely)
-    findings += [*suspected_leaks(features.variables, target), *groups.findings, *features.findings]
+    suspects = suspected_leaks([each for each in features.variables if each.name not in roles.keep], target)
+    findings += [*groups.findings, *features.findings]
     findings += [finding for variable in aside.values() for finding in variable.findings]
-    rows = Rows(file_rows, target, features.variables, group, time, aside, findings)
+    rows = Rows(file_rows, target, features.variables, group, time, aside, findings, suspects)
     return rows, groups, roles.left_out | features.left_out
 
 

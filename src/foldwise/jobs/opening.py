@@ -41,7 +41,7 @@ def table_document(session: Session, source: str, options: Mapping[str, Any]) ->
     document = top | {"datasets": {top["name"]: dataset}}
     with _about(top["name"]):
         study = parse_study(document, Path.cwd(), top["name"], ORIGIN)
-        (found,) = survey(study, 1, session.workers, session.cores).datasets
+        found = survey(study, 1, session.workers, session.cores).datasets[0]
     return document | starter_sections(Catalogue(study), found)
 
 

@@ -97,6 +97,13 @@ def _check_against_data(catalogue: Catalogue, found: Survey) -> None:
             )
 
 
+def _views(dataset: Dataset) -> dict[str, tuple[str, ...]]:
+    """A twin has its dataset's views, less the columns that it lacks."""
+    features = set(dataset.facts.summary.features)
+    named = views(dataset.settings, (dataset.twin_of or dataset).facts.summary)
+    return {name: kept for name, columns in named.items() if (kept := tuple(filter(features.__contains__, columns)))}
+
+
 class _Planner:
     def __init__(self, catalogue: Catalogue, found: Survey) -> None:
         self.study, self.catalogue, self.found = catalogue.study, catalogue, found
@@ -126,6 +133,8 @@ class _Planner:
             schemes=tuple(splits),
             digest=dataset.digest,
             family=dataset.entry if dataset.settings.draws > 1 else None,
+            twin=next((each.name for each in self.found.datasets if each.twin_of is dataset), None),
+            twin_of=dataset.twin_of.name if dataset.twin_of else None,
         )
         recipes = self._recipes(dataset, outline)
         if splits:
@@ -165,7 +174,7 @@ class _Planner:
         return schemes if settings.resampling is None else {name: schemes[name] for name in settings.resampling}
 
     def _recipes(self, dataset: Dataset, outline: DatasetOutline) -> dict[str, Recipe]:
-        summary, columns, recipes = outline.summary, views(dataset.settings, outline.summary), {}
+        summary, columns, recipes = outline.summary, _views(dataset), {}
         for name, listed in self.catalogue.models.items():
             try:
                 positive = outline.judging.positive

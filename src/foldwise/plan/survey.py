@@ -3,7 +3,7 @@
 import glob
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ from foldwise.workers.pool import CallFailed, Workers
 PREPARE = "foldwise.jobs.prepare:prepare_table"
 CHECK_MODEL = "foldwise.jobs.checks:check_model"
 CHECK_FONT = "foldwise.jobs.checks:check_font"
+TWIN = "-without"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Dataset:
     key: str
     digest: str
     facts: Facts
+    twin_of: "Dataset | None" = None
+    """The dataset that this one is, but for its suspected target leaks."""
 
 
 @dataclass(frozen=True)
@@ -72,8 +75,27 @@ def survey(study: Study, models: int, workers: Workers, cores: int) -> Survey:
         font = study.figures.font
         checks.append(_Question("figures.font", layout.CHECKS / key_of(font), (CHECK_FONT, font)))
 
-    tables, readings = {}, []
     digest_of = cache(file_digest)
+    datasets = _read(study, requests, checks, digest_of, workers, cores)
+    twins = _read(study, _twin_requests(study, requests, datasets), [], digest_of, workers, cores)
+    with_twins = []
+    for name, dataset in datasets.items():
+        twin = twins.get(name + TWIN)
+        with_twins += [dataset, replace(twin, twin_of=dataset)] if twin else [dataset]
+    tasks = {type_name: tuple(read_json(question.answer)) for type_name, question in imports}
+    return Survey(with_twins, tasks, code, [question.answer for question in checks])
+
+
+def _read(
+    study: Study,
+    requests: dict[str, tuple[str, Request]],
+    checks: list[_Question],
+    digest_of: Callable[[Path], str],
+    workers: Workers,
+    cores: int,
+) -> dict[str, Dataset]:
+    """The requested datasets. The `checks` are answered meanwhile."""
+    tables, readings = {}, []
     for name, (entry, request) in requests.items():
         place = f"datasets.{entry}"
         digests = {str(path): _digest(path, digest_of, f"{study.origin}: {place}") for path in _files(request)}
@@ -84,12 +106,28 @@ def survey(study: Study, models: int, workers: Workers, cores: int) -> Survey:
         readings.append(_Question(place, layout.summary(key), (PREPARE, request.model_dump(), digests, key)))
 
     _ask(study, [*checks, *readings], workers, cores)
-    datasets = []
+    datasets = {}
     for name, (entry, key, digest) in tables.items():
         facts = Facts.model_validate(read_json(layout.summary(key)))
-        datasets.append(Dataset(name, entry, study.datasets[entry], key, digest or facts.all_rows, facts))
-    tasks = {type_name: tuple(read_json(question.answer)) for type_name, question in imports}
-    return Survey(datasets, tasks, code, [question.answer for question in checks])
+        datasets[name] = Dataset(name, entry, study.datasets[entry], key, digest or facts.all_rows, facts)
+    return datasets
+
+
+def _twin_requests(
+    study: Study, requests: dict[str, tuple[str, Request]], datasets: dict[str, Dataset]
+) -> dict[str, tuple[str, Request]]:
+    """A twin for each dataset that has suspected target leaks, and other features too."""
+    twins = {}
+    for name, (entry, request) in requests.items():
+        summary = datasets[name].facts.summary
+        if 0 < len(summary.suspects) < len(summary.features):
+            if name + TWIN in requests:
+                raise StudyError(
+                    f"{study.origin}: datasets.{entry}: '{name}' has a suspected target leak, so the name "
+                    f"'{name}{TWIN}' is needed for the run without it. Rename the dataset that has this name."
+                )
+            twins[name + TWIN] = entry, request.model_copy(update={"without_suspects": True})
+    return twins
 
 
 def _import_questions(study: Study, code: dict[str, str]) -> Iterator[tuple[str, _Question]]:

@@ -81,6 +81,8 @@ class Request(Source):
     """Columns of `column` references: moved to `Table.aside` where the table has them."""
     fold_columns: tuple[str, ...] = ()
     """Columns of `given` schemes: moved to `Table.aside`, as codes in natural order, where the table has them."""
+    without_suspects: bool = False
+    """Leave out the suspected target leaks, which makes the dataset's twin."""
 
 
 class Finding(Settings):
@@ -116,6 +118,8 @@ class Summary(Settings):
     """Each column of `Table.aside`, with its number of distinct values."""
     left_out: dict[str, str] = Field(default_factory=dict)
     """Each column that no model sees, with the reason."""
+    suspects: dict[str, str] = Field(default_factory=dict)
+    """Each feature that may leak the target, with the reason. A twin has none: its `left_out` names them."""
     findings: tuple[Finding, ...] = ()
     credit: str | None = None
     details: dict[str, Any] = Field(default_factory=dict)

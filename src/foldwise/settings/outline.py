@@ -53,6 +53,10 @@ class DatasetOutline(Settings):
     """The SHA-256 of its files, or of its generator's settings."""
     family: str | None = None
     """The study's name for the generator, where this is one of several `draws`. These get no section of their own."""
+    twin: str | None = None
+    """The name of the dataset that is this one without its `summary.suspects`, and that counts in its place."""
+    twin_of: str | None = None
+    """The name of the dataset whose twin this is."""
 
 
 class Problem(Settings):

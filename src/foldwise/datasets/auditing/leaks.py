@@ -5,7 +5,7 @@ from math import lgamma, log
 
 import numpy as np
 
-from foldwise.datasets.reading.names import listing
+from foldwise.datasets.reading.names import quoted
 from foldwise.datasets.reading.sheet import warning
 from foldwise.datasets.typing.variables import Variable
 from foldwise.records.arrays import Floats, Ints
@@ -19,23 +19,24 @@ CHANCE = 0.05
 FEW_VALUES = 20
 
 
-def suspected_leaks(features: Sequence[Variable], target: Variable) -> list[Finding]:
+def suspected_leaks(features: Sequence[Variable], target: Variable) -> dict[str, str]:
+    """Each suspect's name, with the reason."""
     y = target.values
     screened = np.random.default_rng(0).permutation(len(y))[:SCREENED_ROWS]
     unexplained, near = (_errors_left, NEAR) if target.levels else (_variance_left, NEAR_VARIANCE)
-    found: dict[str, list[str]] = {"perfectly": [], "almost perfectly": []}
+    found = {}
     for feature in features:
         if len(y) > SCREENED_ROWS and unexplained(feature, y, screened, 1) > 5 * near and np.ptp(y[screened]):
             continue
         if (left := unexplained(feature, y, slice(None), len(features))) <= near:
-            found["perfectly" if left < 1e-12 else "almost perfectly"].append(feature.name)
+            found[feature.name] = f"it alone predicts the target {'perfectly' if left < 1e-12 else 'almost perfectly'}"
+    return found
+
+
+def leak_findings(suspects: dict[str, str]) -> list[Finding]:
     return [
-        warning(
-            f"Suspected leak: {listing(names, 20)} alone predicts the target {how}. If it is not known at the time "
-            "of prediction, leave it out with `drop` (--drop)."
-        )
-        for how, names in found.items()
-        if names
+        warning(f"Suspected leak: {quoted(name)}: {reason}. `drop` (--drop) or `keep` (--keep) settles it.")
+        for name, reason in suspects.items()
     ]
 
 
