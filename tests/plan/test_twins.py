@@ -40,7 +40,7 @@ def test_there_is_no_twin_once_the_suspect_is_settled_or_where_no_feature_would_
 def test_a_twin_has_the_views_that_are_left(plan):
     dataset = DATA | {"views": {"late": ["ward"], "mixed": ["a", "ward"]}}
     learners = {name: {"type": "lda", "view": name} for name in dataset["views"]}
-    panels = plan(datasets={"d": dataset}, learners=learners).panels
+    panels = plan(datasets={"d": dataset}, learners=learners, resampling=["holdout"]).panels
     assert [{"late", "mixed"} & set(panel.models) for panel in panels] == [{"late", "mixed"}, {"mixed"}]
 
 
