@@ -61,7 +61,7 @@ def test_exactly_that_share_of_training_labels_is_flipped_and_no_test_label():
     assert set(few) < set(many) < set(range(100))
 
 
-@pytest.mark.parametrize("kind", ANALYSES["size"].kinds)
+@pytest.mark.parametrize("kind", [name for name, kind in KINDS.items() if ANALYSES["size"].applies_to(kind)])
 def test_the_size_curve_ends_at_the_studys_own_estimate(kind):
     for table in (CLASSES, VALUES)[: len(KINDS[kind].tasks)]:
         curve = analysed("size", small(kind), table)
@@ -106,7 +106,7 @@ def test_diversity_gives_cohens_kappa_and_the_mean_error():
     assert pair["error"] == pytest.approx(np.mean([a.labels != Y[a.rows], b.labels != Y[b.rows]]))
 
 
-@pytest.mark.parametrize("kind", ANALYSES["diversity"].kinds)
+@pytest.mark.parametrize("kind", [name for name, kind in KINDS.items() if ANALYSES["diversity"].applies_to(kind)])
 def test_diversity_has_pairs_for_every_ensemble_and_caps_them(kind):
     pairs = analysed("diversity", small(kind, 4 if kind == "experts" else 40))
     assert len(pairs) == (6 if kind == "experts" else 1 if KINDS[kind].role == "combines" else 300)

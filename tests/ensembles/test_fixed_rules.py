@@ -7,7 +7,7 @@ from foldwise.models.build import build
 from foldwise.models.fitting import fit_splits
 from foldwise.records.learner import decide
 from foldwise.resampling.inner import inner_splits
-from foldwise.settings.models import FIXED_RULES, recipe
+from foldwise.settings.models import recipe
 from tests.made_tables import blobs, changed, error_of, everything, table_of
 
 
@@ -42,7 +42,9 @@ def test_views_are_separate_only_where_no_feature_is_shared():
     assert not on_separate_views([left, recipe("lda")])
 
 
-@pytest.mark.parametrize(("rule", "regression"), [*((rule, False) for rule in FIXED_RULES), ("sum", True)])
+@pytest.mark.parametrize(
+    ("rule", "regression"), [*((rule, False) for rule in ("vote", "sum", "product")), ("sum", True)]
+)
 @pytest.mark.parametrize("separate", [False, True])
 def test_stored_predictions_combine_as_live_members_do(rule, regression, separate):
     x, y = blobs(100)

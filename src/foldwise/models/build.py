@@ -6,7 +6,7 @@ from typing import Any
 from foldwise.models.positive import PositiveSecond
 from foldwise.models.views import View
 from foldwise.records.learner import Learner
-from foldwise.settings.models import FIXED_RULES, Imported, Recipe, ScoreColumn, kind_of, weighs_positives
+from foldwise.settings.models import Recipe, kind_of, weighs_positives
 
 TUNED = "foldwise.models.tuning:Tuned"
 """The implementation of any recipe with `tune`."""
@@ -25,19 +25,13 @@ def build(recipe: Recipe) -> Learner:
 
 def _wiring(recipe: Recipe) -> dict[str, Any]:
     """What an implementation takes beside its own settings."""
-    kind = kind_of(recipe.type)
     members = tuple(map(build, recipe.members))
-    wiring: dict[str, Any] = {}
-    if kind.role == "wraps":
-        (wiring["learner"],) = members
-    if kind.role == "combines":
-        wiring["members"] = members
-    if recipe.final is not None:
-        wiring["final"] = build(recipe.final)
-    if recipe.type in FIXED_RULES:
-        wiring["recipes"] = recipe.members
-    if kind is Imported:
-        wiring["path"] = recipe.type
-    if kind is ScoreColumn:
-        wiring["positive"] = recipe.positive
-    return wiring
+    offered = {
+        "learner": members[0] if members else None,
+        "members": members,
+        "recipes": recipe.members,
+        "final": None if recipe.final is None else build(recipe.final),
+        "path": recipe.type,
+        "positive": recipe.positive,
+    }
+    return {name: offered[name] for name in kind_of(recipe.type).takes}

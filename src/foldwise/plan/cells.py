@@ -1,13 +1,14 @@
 """Cells, the blocks that they are stored in, and their cache keys."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from foldwise.plan import effort
 from foldwise.plan.records import Cell, Code, Stored
 from foldwise.plan.survey import Dataset
 from foldwise.settings.analyses import ANALYSES
-from foldwise.settings.models import FIXED_RULES, Recipe, import_paths, kind_of
+from foldwise.settings.kind import Shape
+from foldwise.settings.models import Recipe, import_paths, kind_of
 from foldwise.settings.outline import SchemeOutline
 from foldwise.settings.schemes import SCHEMES
 from foldwise.store.keys import key_of
@@ -18,14 +19,8 @@ TUNING = "foldwise.models.tuning"
 ANALYSIS_FITS = 5
 
 
-def parts_of(recipe: Recipe) -> Iterator[Recipe]:
-    yield recipe
-    for part in (*recipe.members, *([recipe.final] if recipe.final else [])):
-        yield from parts_of(part)
-
-
 def code_of(recipe: Recipe, scheme: str, analysis: str | None, user_code: Mapping[str, str]) -> Code:
-    parts = list(parts_of(recipe))
+    parts = list(recipe.parts())
     modules = {FITTING, SCHEMES[scheme].implementation, *(kind_of(part.type).implementation for part in parts)}
     modules |= {TUNING for part in parts if part.tune} | ({ANALYSES[analysis].implementation} if analysis else set())
     paths = {path for part in parts for path in import_paths(part.type, part.settings, part.tune)}
@@ -33,9 +28,9 @@ def code_of(recipe: Recipe, scheme: str, analysis: str | None, user_code: Mappin
     return code.model_copy(update={"key": code.current(user_code)})
 
 
-def shape_of(dataset: Dataset) -> effort.Shape:
+def shape_of(dataset: Dataset) -> Shape:
     summary = dataset.facts.summary
-    return effort.Shape(summary.rows, len(summary.features), dataset.facts.width, len(summary.classes) or 1)
+    return Shape(summary.rows, len(summary.features), dataset.facts.width, len(summary.classes) or 1)
 
 
 class Cells:
@@ -49,17 +44,17 @@ class Cells:
     def predictions(self, dataset: Dataset, scheme: SchemeOutline, splits: int, recipe: Recipe) -> Stored:
         # A rule's loss on the training rows, which the bootstrap and jackknife need, is not in its members' blocks.
         alone = not recipe.tune and recipe.columns is None and not SCHEMES[scheme.type].needs_full_fit
-        if recipe.type in FIXED_RULES and alone:
+        if recipe.kind.combines_stored and alone:
             members = tuple(self.predictions(dataset, scheme, splits, member) for member in recipe.members)
             return Stored(rule=recipe, members=members)
-        seconds = effort.fit_seconds(recipe, shape_of(dataset))
+        seconds = recipe.seconds(shape_of(dataset))
         bounds = effort.block_bounds(splits + SCHEMES[scheme.type].needs_full_fit, seconds)
         return self._add(dataset, scheme, recipe, bounds, seconds, None, {})
 
     def analysis(
         self, dataset: Dataset, scheme: SchemeOutline, splits: int, recipe: Recipe, name: str, settings: dict[str, Any]
     ) -> Stored:
-        seconds = ANALYSIS_FITS * effort.fit_seconds(recipe, shape_of(dataset))
+        seconds = ANALYSIS_FITS * recipe.seconds(shape_of(dataset))
         own = {key: value for key, value in settings.items() if key != "splits"}
         return self._add(dataset, scheme, recipe, [(0, min(splits, settings["splits"]))], seconds, name, own)
 
@@ -81,8 +76,8 @@ class Cells:
             "analysis_settings": analysis_settings,
         }
         code = code_of(recipe, scheme.type, analysis, self.user_code)
-        data = dataset.facts.all_rows if scheme.type == "fixed" else dataset.facts.study_rows
-        named = [settings.get("column") for settings in (scheme.settings, *(p.settings for p in parts_of(recipe)))]
+        data = dataset.facts.all_rows if scheme.declared.tests_outside else dataset.facts.study_rows
+        named = [settings.get("column") for settings in (scheme.settings, *(p.settings for p in recipe.parts()))]
         aside = [dataset.facts.aside[column] for column in named if column is not None]
         key = key_of(identity, code.key, data, aside, recipe.model_dump(mode="json"))
         cell = Cell(

@@ -14,7 +14,7 @@ from foldwise.settings.catalogue import Catalogue, NotApplicable
 from foldwise.settings.measures import MEASURES
 from foldwise.settings.models import Kind, Recipe
 from foldwise.settings.outline import DatasetOutline, Outline, Problem, SchemeOutline
-from foldwise.settings.schemes import SCHEMES, Fixed, Given, LeaveOneOut, Scheme
+from foldwise.settings.schemes import Fixed, Given, Scheme
 from foldwise.settings.study import Study, type_of
 from foldwise.store.keys import code_key, key_of, package_key, versions
 from foldwise.workers.pool import Workers
@@ -197,7 +197,7 @@ class _Planner:
             if outline.summary.task not in analysis.tasks:
                 self._skip(dataset, scheme.name, "", NotApplicable(f"the {name} analysis needs classes"))
                 continue
-            if issubclass(SCHEMES[scheme.type], LeaveOneOut):
+            if scheme.declared.inference.leaves_one_out:
                 reason = f"the {name} analysis needs test sets of many rows: list a scheme such as kfold first"
                 self._skip(dataset, scheme.name, "", NotApplicable(reason))
                 continue
@@ -205,7 +205,7 @@ class _Planner:
             analyses += [
                 (name, model, self.cells.analysis(dataset, scheme, splits, recipe, name, settings))
                 for model, recipe in recipes.items()
-                if recipe.type not in ("prior", "column") and recipe.type in (analysis.kinds or [recipe.type])
+                if analysis.applies_to(recipe.kind)
             ]
         panel = PanelPlan(dataset=outline, scheme=scheme, table=dataset.key, models=models, analyses=tuple(analyses))
         for model, analysis_name, stored in panel.sources():

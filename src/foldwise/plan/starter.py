@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-from foldwise.plan import effort
 from foldwise.plan.cells import shape_of
 from foldwise.plan.survey import Dataset
 from foldwise.settings import defaults
@@ -35,7 +34,7 @@ def starter_sections(catalogue: Catalogue, dataset: Dataset) -> dict[str, Any]:
     seconds = {}
     for name in catalogue.models:
         try:
-            seconds[name] = effort.fit_seconds(catalogue.recipe(name, summary.task), shape_of(dataset))
+            seconds[name] = catalogue.recipe(name, summary.task).seconds(shape_of(dataset))
         except NotApplicable:
             continue
     kept = {name for name in seconds if seconds[name] * AFFORDABLE_FITS <= budget} | {"tree", "stump", "forest"}

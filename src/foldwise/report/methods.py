@@ -9,45 +9,16 @@ from foldwise.report.prose import cite, name, names
 from foldwise.report.results import Results
 from foldwise.report.rounding import percent
 from foldwise.settings.measures import ONE_SIDED
+from foldwise.settings.models import KINDS
 from foldwise.settings.outline import DatasetOutline, ModelOutline
 
 _EVERY = 1000
-# Type: what it is called, then its sources.
-_MODELS = {
-    "prior": ("a baseline that ignores the features",),
-    "tree": ("a CART tree", "breiman1984"),
-    "stump": ("a tree of one split",),
-    "logistic": ("logistic regression",),
-    "linear": ("linear regression",),
-    "lda": ("linear discriminant analysis",),
-    "naive_bayes": ("naive Bayes",),
-    "knn": ("nearest neighbours",),
-    "bagging": ("bagging", "breiman1996"),
-    "subspace": ("random subspaces", "ho1998"),
-    "arcing": ("arc-x4", "breiman1998"),
-    "adaboost": ("AdaBoost", "freund1997"),
-    "experts": ("a mixture of experts", "jacobs1991"),
-    "fusion": ("fusion of repeated measurements", "kittler1998"),
-    "forest": ("a random forest", "breiman2001"),
-    "gradient_boosting": ("gradient boosting", "friedman2001"),
-    "vote": ("the majority vote", "kittler1998"),
-    "sum": ("the sum rule", "kittler1998"),
-    "product": ("the product rule", "kittler1998"),
-    "stacking": ("stacking", "wolpert1992"),
-    "xgboost": ("XGBoost", "chen2016"),
-    "column": ("an existing score",),
-}
-_SOURCES = {
-    "five_by_two": ("dietterich1998",),
-    "bootstrap": ("efron1997",),
-}
 _TEST_SOURCES = {
     "mcnemar_exact": ("mcnemar1947",),
     "mcnemar_clustered": ("obuchowski1998",),
     "mcnemar_5x2": ("yang2023",),
     "delong": ("delong1988",),
 }
-_UNSTRATIFIED = ("loo", "jackknife", "fixed", "forward", "given")
 
 
 def paragraph(results: Results) -> str:
@@ -94,10 +65,10 @@ def _models(models: list[ModelOutline], datasets: list[DatasetOutline]) -> Itera
             alike.setdefault((model.type, _settings(model)), []).append(model)
     phrases = []
     for (kind, settings), group in alike.items():
-        called, *sources = _MODELS.get(kind, (name(kind), *["pedregosa2011"] * kind.startswith("sklearn.")))
-        if kind == "adaboost":
-            sources += ["zhu2009"] * any(len(each.summary.classes) > 2 for each in datasets)
-            sources += ["drucker1997"] * any(each.summary.task == "regression" for each in datasets)
+        called, sources = name(kind), ["pedregosa2011"] * kind.startswith("sklearn.")
+        if declared := KINDS.get(kind):
+            cited = (source for each in datasets for source in declared.sources_for(len(each.summary.classes)))
+            called, sources = declared.phrase, list(dict.fromkeys(cited))
         members = [" + ".join(map(name, model.members)) for model in group if model.members]
         phrases.append(f"{called}{cite(*sources)}{f' over {listed(members, _EVERY)}' if members else ''}{settings}")
     if phrases:
@@ -129,13 +100,13 @@ def _resampling(results: Results, models: list[ModelOutline], datasets: list[Dat
     run = set(results.table("estimates")["scheme"])
     schemes = [scheme for scheme in results.outline.schemes if scheme.name in run]
     measures = dict.fromkeys(dataset.judging.measure for dataset in datasets)
-    phrases = [scheme_phrase(scheme) + cite(*_SOURCES.get(scheme.type, ())) for scheme in schemes]
+    phrases = [scheme_phrase(scheme) + cite(*scheme.declared.sources) for scheme in schemes]
     yield f"We estimated {listed([label(each) for each in measures])} by {', and by '.join(phrases)}."
     if any(dataset.judging.measure == "auc" and len(dataset.summary.classes) > 2 for dataset in datasets):
         yield f"With more than two classes, AUC is the mean over pairs of classes{cite('hand2001')}."
     if all(model.type == "outside" for model in models):
         return
-    drawn = [scheme for scheme in schemes if scheme.type not in _UNSTRATIFIED]
+    drawn = [scheme for scheme in schemes if scheme.declared.draws_splits]
     is_stratified = drawn and all(scheme.settings.get("stratify", True) for scheme in drawn)
     by_class = " and those drawn at random were stratified by class," if is_stratified else ""
     by_class *= any(dataset.summary.classes for dataset in datasets)
@@ -162,7 +133,7 @@ def _tests(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
                 f"The guarded t-test is foldwise's own: the corrected resampled t-test{cite('nadeau2003')}, "
                 "widened for the sampling variance of the test rows."
             )
-        holdouts = [scheme.name for scheme in results.outline.schemes if scheme.type == "holdout"]
+        holdouts = [scheme.name for scheme in results.outline.schemes if scheme.declared.draws_training_set]
         if (used["test"].isin(["delong", "bootstrap"]) & used["scheme"].isin(holdouts)).any():
             yield (
                 "On a single holdout, the variance was widened for the random draw of the training set where its "

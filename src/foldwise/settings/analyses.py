@@ -9,16 +9,21 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from foldwise.settings.base import Count, Settings, Task
+from foldwise.settings.kind import Kind
 
 
 class Analysis(Settings):
     implementation: ClassVar[str]
     tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
-    kinds: ClassVar[tuple[str, ...] | None] = None
-    """The kinds of model that it applies to; None for all that are fitted."""
+    needs: ClassVar[str] = "learns"
+    """The capability of a `Kind` that it applies to."""
 
     splits: Count = 10
     """Use at most so many splits of the dataset's first scheme."""
+
+    @classmethod
+    def applies_to(cls, kind: Kind | type[Kind]) -> bool:
+        return getattr(kind, cls.needs)
 
 
 class Noise(Analysis):
@@ -34,7 +39,7 @@ class Size(Analysis):
     """Error against the number of members, from one fit per split."""
 
     implementation = "foldwise.analyses.size:size"
-    kinds = ("bagging", "subspace", "arcing", "adaboost", "forest", "gradient_boosting", "xgboost")
+    needs = "grows"
 
 
 class LearningCurve(Analysis):
@@ -58,7 +63,7 @@ class Diversity(Analysis):
 
     implementation = "foldwise.analyses.diversity:diversity"
     tasks = ("classification",)
-    kinds = ("bagging", "subspace", "arcing", "adaboost", "forest", "experts", "vote", "sum", "product", "stacking")
+    needs = "members_predict"
 
 
 ANALYSES: dict[str, type[Analysis]] = {

@@ -1,12 +1,14 @@
 """A study's models by name: ensembles spread over their members, and resolved into recipes."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from math import prod
 
 from foldwise.errors import StudyError, suggest
 from foldwise.settings import limits
 from foldwise.settings.base import Task
+from foldwise.settings.kind import Shape
 from foldwise.settings.measures import MEASURES, ONE_SIDED
 from foldwise.settings.models import KINDS, Kind, Range, Recipe, WithParams, kind_of, own_settings, weighs_positives
 from foldwise.settings.outline import ModelOutline
@@ -15,6 +17,8 @@ from foldwise.settings.validation import checked
 
 NEED_A_POSITIVE = (*ONE_SIDED, "average_precision", "imprecision", "cost")
 NESTING = 10
+TYPICAL = Shape(rows=1000, features=20, width=20, outputs=2)
+"""The table on which the declared costs of models are compared."""
 
 
 class NotApplicable(StudyError):
@@ -42,7 +46,7 @@ class Catalogue:
                 check_tuning(place, entry.settings, study.tuning.trials)
                 over = getattr(entry.settings, "over", ())
                 if over is None:
-                    over = ("logistic",) if entry.type == "experts" else learners
+                    over = entry.settings.default_members or learners
                 if entry.settings.role == "combines" and len(set(over)) < max(len(over), 1):
                     raise StudyError(f"{place}: `over` needs at least one model, and each only once.")
                 spread = (
@@ -66,8 +70,23 @@ class Catalogue:
         settings = own_settings(listed.settings)
         settings |= listed.settings.model_dump(include={"tune", "view", "final"}, exclude_defaults=True)
         return ModelOutline(
-            name=name, type=listed.type, section=listed.section, members=listed.members, settings=settings
+            name=name,
+            type=listed.type,
+            section=listed.section,
+            members=listed.members,
+            settings=settings,
+            cost=self._cost(name),
+            readable=listed.settings.readable,
         )
+
+    def _cost(self, name: str) -> float:
+        views = {
+            view: ("",) * int(TYPICAL.features) for dataset in self.study.datasets.values() for view in dataset.views
+        }
+        for task in self.models[name].settings.tasks:
+            with suppress(NotApplicable):
+                return self.recipe(name, task, views).seconds(TYPICAL)
+        return 0.0
 
     def recipe(
         self,
@@ -97,12 +116,12 @@ class Catalogue:
                 if getattr(settings, "over", None) is not None or (member == listed.members[-1] and not members):
                     raise
         final = None
-        if listed.type == "stacking":
+        if "final" in settings.takes:
             final = resolve(getattr(settings, "final", None) or ("linear" if task == "regression" else "logistic"))
         tuning = self.study.tuning if settings.tune else None
         if tuning and tuning.measure and MEASURES[tuning.measure].task != task:
             tuning = tuning.model_copy(update={"measure": None})
-        one_sided = listed.type == "column" or (tuning is not None and tuning.measure in NEED_A_POSITIVE)
+        one_sided = "positive" in settings.takes or (tuning is not None and tuning.measure in NEED_A_POSITIVE)
         one_sided |= weighs_positives(vars(settings))
         return Recipe(
             type=listed.type,
@@ -120,10 +139,11 @@ class Catalogue:
         if name in self.models:
             return self.models[name]
         type_name, dash, member = name.partition("-")
-        role = kind_of(type_name).role
-        if type_name not in KINDS or type_name == "column" or role == "combines" or (role == "wraps") != bool(dash):
+        kind = kind_of(type_name)
+        needs_settings = kind.role == "combines" or any(field.is_required() for field in kind.model_fields.values())
+        if type_name not in KINDS or needs_settings or (kind.role == "wraps") != bool(dash):
             raise StudyError(f"{place}: no model is called '{name}'. {suggest(name, self.models)}")
-        return Listed(place, "learners", type_name, KINDS[type_name](), (member,) if dash else ())
+        return Listed(place, "learners", type_name, kind(), (member,) if dash else ())
 
     def _check_members(self, listed: Listed, trail: tuple[str, ...]) -> None:
         final = getattr(listed.settings, "final", None)

@@ -1,63 +1,56 @@
-"""The registry of learners, ensembles and references, with their settings.
-
-`implementation` names a callable that returns a `Learner`. It is given the kind's own settings as keywords, and its
-members: `learner` for a kind that wraps, `members` for one that combines, and `final` for stacking.
-"""
+"""The registry of learners, ensembles and references. Each declares its settings and its facts, as `Kind` asks."""
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from math import prod, sqrt
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, JsonValue
 
 from foldwise.settings import limits
-from foldwise.settings.base import Count, Names, Positive, Settings, Task, Text
+from foldwise.settings.base import Count, Names, Settings, Text
+from foldwise.settings.datasets import Summary
+from foldwise.settings.kind import Kind, Range, Shape
+from foldwise.settings.registry import Registry
 
 IMPORT_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
 
-Role = Literal["learner", "wraps", "alone", "combines", "reference"]
 Size = Annotated[int, Field(ge=1, le=limits.MEMBERS)]
 Features = Literal["sqrt", "log2", "all"] | Count | Annotated[float, Field(gt=0, lt=1)]
 Penalty = Annotated[float, Field(ge=0)]
 
 
-class Range(Settings):
-    """An interval for a random search. Whole-number ends give whole numbers."""
+OVERHEAD_SECONDS = 2e-4
+"""Of any fit."""
 
-    low: int | float
-    high: int | float
-    log: bool = False
+KINDS: Registry[type[Kind]] = Registry(Kind, ("phrase", "sources"), ("implementation", "role", "seconds"))
 
 
-class Kind(Settings):
-    """The settings of any model."""
-
-    implementation: ClassVar[str]
-    role: ClassVar[Role]
-    tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
-
-    view: Text | None = None
-    """Use only the columns of this one of the dataset's `views`."""
-    tune: dict[str, Annotated[list[JsonValue], Field(min_length=1)] | Range] = Field(default_factory=dict)
-    """Settings or `params` to choose inside each training split: a list of values, or `{low, high, log}`."""
-    memory: Positive | None = None
-    """Megabytes to ask of a cluster for a job of this model. Default: from the table's size."""
-    minutes: Positive | None = None
-    """Minutes to ask of a cluster for a job of this model. Default: from the job's size."""
-
-
+@KINDS.declare("prior")
 class Prior(Kind):
     """The training set's class shares, or its mean."""
 
     implementation = "foldwise.learners.prior:Prior"
     role = "reference"
+    phrase = "a baseline that ignores the features"
+    sources = ()
+    learns = False
+    readable = True
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        return 0.0
 
 
+@KINDS.declare("tree")
 class Tree(Kind):
     """A CART tree with native categories and missing values."""
 
     implementation = "foldwise.trees.tree:Tree"
     role = "learner"
+    phrase = "a CART tree"
+    sources = ("breiman1984",)
+    readable = True
     max_depth: Count | None = None
     """Default: no limit."""
     min_leaf: Count = 1
@@ -65,59 +58,103 @@ class Tree(Kind):
     prune: bool = False
     """Cost-complexity pruning, chosen by inner cross-validation."""
 
+    def seconds(self, shape: Shape, members: float) -> float:
+        return _exact_tree_seconds(shape, self.max_depth) * (12 if self.prune else 1)
 
+
+@KINDS.declare("stump")
 class Stump(Kind):
     """A tree of one split."""
 
     implementation = "foldwise.trees.tree:stump"
     role = "learner"
+    phrase = "a tree of one split"
+    sources = ()
+    readable = True
     min_leaf: Count = 1
     """The fewest training rows in a leaf."""
 
+    def seconds(self, shape: Shape, members: float) -> float:
+        return _exact_tree_seconds(shape, 1)
 
+
+@KINDS.declare("logistic")
 class Logistic(Kind):
     """Multinomial logistic regression on standardised features."""
 
     implementation = "foldwise.learners.logistic:Logistic"
     role = "learner"
     tasks = ("classification",)
+    phrase = "logistic regression"
+    sources = ()
+    readable = True
     penalty: Penalty = 1.0
     """The ridge penalty: 1/C in scikit-learn."""
 
+    def seconds(self, shape: Shape, members: float) -> float:
+        return 2e-3 + 3e-8 * shape.rows * shape.width * shape.outputs
 
+
+@KINDS.declare("linear")
 class Linear(Kind):
     """Least squares on standardised features."""
 
     implementation = "foldwise.learners.linear:Linear"
     role = "learner"
     tasks = ("regression",)
+    phrase = "linear regression"
+    sources = ()
+    readable = True
     penalty: Penalty = 0.0
     """The ridge penalty."""
 
+    def seconds(self, shape: Shape, members: float) -> float:
+        return _least_squares_seconds(shape)
 
+
+@KINDS.declare("lda")
 class Lda(Kind):
     """Linear discriminant analysis."""
 
     implementation = "foldwise.learners.lda:Lda"
     role = "learner"
     tasks = ("classification",)
+    phrase = "linear discriminant analysis"
+    sources = ()
+    readable = True
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        return _least_squares_seconds(shape)
 
 
+@KINDS.declare("naive_bayes")
 class NaiveBayes(Kind):
     """Naive Bayes: normal for numbers, smoothed counts for categories."""
 
     implementation = "foldwise.learners.naive_bayes:NaiveBayes"
     role = "learner"
     tasks = ("classification",)
+    phrase = "naive Bayes"
+    sources = ()
+    readable = True
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        return 2e-4 + 2e-8 * shape.rows * shape.features
 
 
+@KINDS.declare("knn")
 class Knn(Kind):
     """Nearest neighbours on standardised features."""
 
     implementation = "foldwise.learners.knn:Knn"
     role = "learner"
+    phrase = "nearest neighbours"
+    sources = ()
     k: Count = 5
     """Neighbours."""
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        return 3e-4 + shape.rows**2 / 10 * (3e-9 + 5e-11 * shape.width)
 
 
 class WithParams(Kind):
@@ -130,92 +167,175 @@ class Imported(WithParams):
 
     implementation = "foldwise.learners.imported:imported"
     role = "alone"
+    phrase = "an imported model"
+    sources = ()
+    takes = ("path",)
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        """It may be slow, and a block too many costs less than an idle core."""
+        return 0.5 + 1e-6 * shape.rows * shape.width
 
 
+@KINDS.declare("xgboost")
 class XGBoost(WithParams):
     """XGBoost with its own defaults and native categories."""
 
     implementation = "foldwise.learners.xgboost:XGBoost"
     role = "reference"
+    phrase = "XGBoost"
+    sources = ("chen2016",)
+    grows = True
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        rounds = self.params.get("n_estimators")
+        each = 1e-4 + 1e-5 * shape.features + 8e-9 * shape.rows * shape.features
+        return (rounds if isinstance(rounds, int) else 100) * shape.margins * each
 
 
+@KINDS.declare("column")
 class ScoreColumn(Kind):
     """A score that is already in the table: never fitted, and hidden from other models."""
 
     implementation = "foldwise.learners.column:ScoreColumn"
     role = "reference"
+    phrase = "an existing score"
+    sources = ()
+    takes = ("positive",)
+    learns = False
+    readable = True
     column: Text
     """The column: the positive class's score, or the predicted value."""
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        return 0.0
+
+    def lacks(self, summary: Summary) -> str | None:
+        if self.column not in summary.aside:
+            return f"the dataset has no column '{self.column}'"
+        return "one score cannot rank more than two classes" if len(summary.classes) > 2 else None
 
 
 class Wrapper(Kind):
     role = "wraps"
+    takes = ("learner",)
+    grows = members_predict = True
     over: Names | None = None
     """The models to wrap, one ensemble each. Default: all learners (`logistic` for `experts`)."""
 
 
+@KINDS.declare("bagging")
 class Bagging(Wrapper):
     """Fits on bootstrap samples."""
 
     implementation = "foldwise.ensembles.bagging:bagging"
+    phrase = "bagging"
+    sources = ("breiman1996",)
     size: Size = 50
     """Members."""
     rule: Literal["mean", "vote"] = "mean"
     """The mean posterior, or the majority vote."""
 
+    def seconds(self, shape: Shape, members: float) -> float:
+        return self.size * members
 
+
+@KINDS.declare("subspace")
 class Subspace(Bagging):
     """Fits on random subsets of the features."""
 
     implementation = "foldwise.ensembles.bagging:subspace"
+    phrase = "random subspaces"
+    sources = ("ho1998",)
     features: Features = 0.5
     """Features per member: a share, a count, `sqrt` or `log2`."""
 
 
+@KINDS.declare("arcing")
 class Arcing(Wrapper):
     """Breiman's arc-x4."""
 
     implementation = "foldwise.ensembles.arcing:Arcing"
     tasks = ("classification",)
+    phrase = "arc-x4"
+    sources = ("breiman1998",)
     size: Size = 50
     """Members."""
 
+    def seconds(self, shape: Shape, members: float) -> float:
+        return self.size * members
 
+
+@KINDS.declare("adaboost")
 class AdaBoost(Wrapper):
     """AdaBoost: SAMME for classes, AdaBoost.R2 for regression."""
 
     implementation = "foldwise.ensembles.adaboost:AdaBoost"
+    phrase = "AdaBoost"
+    sources = ("freund1997",)
     size: Size = 50
     """Rounds."""
     sampling: Literal["auto", "reweight", "resample"] = "auto"
     """`auto` resamples for a learner that fits its training rows all but perfectly, and else reweights."""
 
+    def seconds(self, shape: Shape, members: float) -> float:
+        return self.size * members
 
+    @classmethod
+    def sources_for(cls, classes: int) -> tuple[str, ...]:
+        return cls.sources + {0: ("drucker1997",), 2: ()}.get(classes, ("zhu2009",))
+
+
+@KINDS.declare("experts")
 class Experts(Wrapper):
     """A mixture of experts under a softmax gate, trained by EM."""
 
     implementation = "foldwise.ensembles.experts:Experts"
     tasks = ("classification",)
+    phrase = "a mixture of experts"
+    sources = ("jacobs1991",)
+    grows = False
+    default_members = ("logistic",)
     size: Size = 4
     """Experts."""
 
+    def seconds(self, shape: Shape, members: float) -> float:
+        return 20 * self.size * members
 
+
+@KINDS.declare("fusion")
 class Fusion(Wrapper):
     """One model's posteriors, combined over a group's repeated measurements."""
 
     implementation = "foldwise.ensembles.fusion:Fusion"
     tasks = ("classification",)
+    phrase = "fusion of repeated measurements"
+    sources = ("kittler1998",)
+    grows = members_predict = False
     rule: Literal["mean", "sum", "product", "vote"] = "mean"
     """How the posteriors are combined."""
     window: Count | None = None
     """Use only so many latest measurements up to each row. Needs the dataset's `time`."""
 
+    def seconds(self, shape: Shape, members: float) -> float:
+        return members
 
+    def lacks(self, summary: Summary) -> str | None:
+        if summary.group is None:
+            return "fusion needs the dataset's `group`"
+        if self.window is not None:
+            return "a `window` needs the dataset's `time`" if summary.time is None else None
+        return "the label varies within a group; give fusion a `window`" if summary.label_varies_in_group else None
+
+
+@KINDS.declare("forest")
 class Forest(Kind):
     """Breiman's random forest."""
 
     implementation = "foldwise.ensembles.bagging:forest"
     role = "alone"
+    phrase = "a random forest"
+    sources = ("breiman2001",)
+    grows = members_predict = True
     size: Size = 100
     """Trees."""
     features: Features = "sqrt"
@@ -227,12 +347,20 @@ class Forest(Kind):
     rule: Literal["mean", "vote"] = "mean"
     """The mean posterior, or the majority vote."""
 
+    def seconds(self, shape: Shape, members: float) -> float:
+        tried = shape.features if self.features == "all" else sqrt(shape.features)
+        return self.size * shape.tree_seconds(tried, self.max_depth)
 
+
+@KINDS.declare("gradient_boosting")
 class GradientBoosting(Kind):
     """Gradient boosting with Newton steps."""
 
     implementation = "foldwise.ensembles.gradient_boosting:GradientBoosting"
     role = "alone"
+    phrase = "gradient boosting"
+    sources = ("friedman2001",)
+    grows = True
     size: Size = 100
     """Rounds."""
     max_depth: Count = 3
@@ -240,68 +368,72 @@ class GradientBoosting(Kind):
     rate: Annotated[float, Field(gt=0, le=1)] = 0.1
     """The learning rate."""
 
+    def seconds(self, shape: Shape, members: float) -> float:
+        return self.size * shape.margins * shape.tree_seconds(shape.features, self.max_depth) / 3
+
 
 class Combiner(Kind):
     role = "combines"
+    takes: ClassVar[tuple[str, ...]] = ("members",)
+    members_predict = True
     over: Names | None = None
     """The members. Default: all learners."""
 
 
-class Vote(Combiner):
+class FixedRule(Combiner):
+    takes = ("members", "recipes")
+    combines_stored = True
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        return members
+
+
+@KINDS.declare("vote")
+class Vote(FixedRule):
     """The members' majority label."""
 
     implementation = "foldwise.ensembles.fixed_rules:vote"
     tasks = ("classification",)
+    phrase = "the majority vote"
+    sources = ("kittler1998",)
 
 
-class Sum(Combiner):
+@KINDS.declare("sum")
+class Sum(FixedRule):
     """The members' mean posterior."""
 
     implementation = "foldwise.ensembles.fixed_rules:sum_rule"
+    phrase = "the sum rule"
+    sources = ("kittler1998",)
 
 
-class Product(Combiner):
+@KINDS.declare("product")
+class Product(FixedRule):
     """The normalised product of the members' posteriors."""
 
     implementation = "foldwise.ensembles.fixed_rules:product"
     tasks = ("classification",)
+    phrase = "the product rule"
+    sources = ("kittler1998",)
 
 
+@KINDS.declare("stacking")
 class Stacking(Combiner):
     """A final learner on the members' out-of-fold predictions."""
 
     implementation = "foldwise.ensembles.stacking:Stacking"
+    phrase = "stacking"
+    sources = ("wolpert1992",)
+    takes = ("members", "final")
     final: Text | None = None
     """The final learner. Default: `logistic`, or `linear` for regression."""
     folds: Annotated[int, Field(ge=2, le=100)] = 5
     """Inner folds."""
 
+    def seconds(self, shape: Shape, members: float) -> float:
+        return (self.folds + 1) * members
 
-KINDS: dict[str, type[Kind]] = {
-    "prior": Prior,
-    "tree": Tree,
-    "stump": Stump,
-    "logistic": Logistic,
-    "linear": Linear,
-    "lda": Lda,
-    "naive_bayes": NaiveBayes,
-    "knn": Knn,
-    "bagging": Bagging,
-    "subspace": Subspace,
-    "arcing": Arcing,
-    "adaboost": AdaBoost,
-    "experts": Experts,
-    "fusion": Fusion,
-    "forest": Forest,
-    "gradient_boosting": GradientBoosting,
-    "vote": Vote,
-    "sum": Sum,
-    "product": Product,
-    "stacking": Stacking,
-    "xgboost": XGBoost,
-    "column": ScoreColumn,
-}
-FIXED_RULES = ("vote", "sum", "product")
+
 _WIRING = {*Kind.model_fields, "over", "final"}
 
 
@@ -335,6 +467,29 @@ class Recipe(Settings):
     positive: str | None = None
     """The positive class, where the fit depends on it: for `column`, `scale_pos_weight` and one-sided tuning."""
 
+    @property
+    def kind(self) -> Kind:
+        """Its declaration, with its own settings."""
+        return kind_of(self.type).model_construct(**self.settings)
+
+    def parts(self) -> Iterator["Recipe"]:
+        """Itself, and every model inside it."""
+        yield self
+        for part in (*self.members, *([self.final] if self.final else [])):
+            yield from part.parts()
+
+    def seconds(self, shape: Shape) -> float:
+        """A rough cost of one fit with its predictions, from the table's size and the settings alone."""
+        if self.columns is not None:
+            share = len(self.columns) / shape.features
+            shape = replace(shape, features=shape.features * share, width=shape.width * share)
+        fits = 1
+        if self.tuning is not None:
+            grid = prod(len(values) if isinstance(values, list) else 20 for values in self.tune.values())
+            fits += min(grid, self.tuning.trials or grid) * self.tuning.folds
+        members = sum(member.seconds(shape) - OVERHEAD_SECONDS for member in self.members)
+        return fits * (OVERHEAD_SECONDS + self.kind.seconds(shape, members))
+
 
 def import_paths(type_name: str, *values: Any) -> set[str]:
     """A model's own import path, if it has one, and those of the objects among these `params` and `tune` values."""
@@ -363,3 +518,12 @@ def own_settings(kind: Kind) -> dict[str, Any]:
 def recipe(type_name: str, *members: Recipe, **settings: Any) -> Recipe:
     """A recipe with checked settings and the defaults filled in."""
     return Recipe(type=type_name, settings=own_settings(kind_of(type_name)(**settings)), members=members)
+
+
+def _exact_tree_seconds(shape: Shape, depth: int | None) -> float:
+    """Exact splits slow down once a column's histogram outgrows the cache."""
+    return min(1 + shape.rows / 60_000, 3) * shape.tree_seconds(shape.features, depth)
+
+
+def _least_squares_seconds(shape: Shape) -> float:
+    return 3e-4 + shape.rows * shape.width * (2e-8 + 1e-10 * min(shape.width, shape.rows))

@@ -7,6 +7,7 @@ from pydantic import Field
 from foldwise.settings.base import Settings
 from foldwise.settings.datasets import Summary
 from foldwise.settings.figures import Figures
+from foldwise.settings.schemes import SCHEMES, Scheme
 
 
 class ModelOutline(Settings):
@@ -19,6 +20,10 @@ class ModelOutline(Settings):
     """The model that it wraps, or those that it combines."""
     settings: dict[str, Any] = Field(default_factory=dict)
     """Its own settings, and `tune` and `view` where they are set."""
+    cost: float = 0.0
+    """The declared cost of one fit on a table of typical size, in rough seconds. 0 for predictions made elsewhere."""
+    readable: bool = False
+    """Whether a person can follow a fit by eye."""
 
 
 class SchemeOutline(Settings):
@@ -26,6 +31,10 @@ class SchemeOutline(Settings):
     type: str
     """A key of `SCHEMES`."""
     settings: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def declared(self) -> Scheme:
+        return SCHEMES[self.type].model_construct(**self.settings)
 
 
 class Judging(Settings):

@@ -1,20 +1,65 @@
-"""The registry of resampling schemes, with their settings."""
+"""The registry of resampling schemes. Each declares its settings and its facts, as `Scheme` asks."""
 
+from enum import Enum, auto
 from typing import Annotated, ClassVar
 
 from pydantic import Field
 
+from foldwise.errors import printable
 from foldwise.settings import limits
 from foldwise.settings.base import Settings, Share, Text
+from foldwise.settings.datasets import Summary
+from foldwise.settings.registry import Registry
 
 Repeats = Annotated[int, Field(ge=1, le=limits.SPLITS)]
 Folds = Annotated[int, Field(ge=2, le=limits.SPLITS)]
 
 
+class Inference(Enum):
+    """How the splits of a scheme relate to each other, which decides its intervals and tests."""
+
+    ONE_TEST_SET = auto()
+    RESAMPLED = auto()
+    FIVE_BY_TWO = auto()
+    FORWARD = auto()
+    LEAVE_ONE_OUT = auto()
+    JACKKNIFE = auto()
+    BOOTSTRAP = auto()
+
+    @property
+    def has_tests(self) -> bool:
+        return self is Inference.ONE_TEST_SET or self.has_splits
+
+    @property
+    def has_splits(self) -> bool:
+        """Whether the spread between splits enters the variance."""
+        return self in (Inference.RESAMPLED, Inference.FIVE_BY_TWO, Inference.FORWARD)
+
+    @property
+    def has_intervals(self) -> bool:
+        return self not in (Inference.JACKKNIFE, Inference.BOOTSTRAP)
+
+    @property
+    def leaves_one_out(self) -> bool:
+        return self in (Inference.LEAVE_ONE_OUT, Inference.JACKKNIFE)
+
+
 class Scheme(Settings):
     implementation: ClassVar[str]
+    """A function of the scheme, the table and a seed, which returns the splits."""
+    inference: ClassVar[Inference]
+    sources: ClassVar[tuple[str, ...]]
+    """The works that describe it, by their keys in report/references.toml."""
+    draws_splits: ClassVar[bool] = True
+    """Whether its splits are drawn at random, and so can be stratified."""
+    draws_training_set: ClassVar[bool] = False
+    """Whether a single split's training rows are a random draw, and not those of the models that will be used."""
+    tests_outside: ClassVar[bool] = False
+    """Whether it tests on the dataset's outside test set."""
     needs_full_fit: ClassVar[bool] = False
     """Whether the estimate needs the apparent error, and each fit's loss on its own sample."""
+    overlap: ClassVar[str] = ""
+    """Where no test holds its rate: how the fits overlap."""
 
     stratify: bool = True
     """Keep the class shares alike in every split, where the scheme draws its splits."""
@@ -23,11 +68,31 @@ class Scheme(Settings):
         """The number of splits, without the full fit, of so many rows or groups (or given folds)."""
         raise NotImplementedError
 
+    def phrase(self) -> str:
+        """What a sentence calls it, such as `10-fold cross-validation, repeated 10 times`."""
+        raise NotImplementedError
 
+    def units(self, summary: Summary) -> int:
+        """How many things it deals out: the dataset's groups, or else its rows."""
+        return summary.rows if summary.groups is None else summary.groups
+
+    def lacks(self, summary: Summary, moments: int) -> str | None:
+        """What it needs that the dataset does not have, as the reason for a skip. `moments` counts distinct times."""
+        return f"one of its {_noun(summary)} cannot be split" if self.units(summary) < 2 else None
+
+
+SCHEMES: Registry[type[Scheme]] = Registry(Scheme, ("phrase", "sources", "inference"), ("implementation", "count"))
+
+
+@SCHEMES.declare("holdout")
 class Holdout(Scheme):
     """Random splits into a training and a test set."""
 
     implementation = "foldwise.resampling.partitions:holdout"
+    inference = Inference.RESAMPLED
+    sources = ()
+    draws_training_set = True
+
     test: Share = 1 / 3
     """The share of rows to test on."""
     repeats: Repeats = 1
@@ -36,11 +101,20 @@ class Holdout(Scheme):
     def count(self, units: int) -> int:
         return self.repeats
 
+    def phrase(self) -> str:
+        # A file of predictions does not tell the share.
+        share = f"a holdout of {100 * self.test:.3g}% of the rows"
+        return _repeated(share if "test" in self.model_fields_set else "the given splits", self.repeats)
 
+
+@SCHEMES.declare("kfold")
 class KFold(Scheme):
     """Cross-validation."""
 
     implementation = "foldwise.resampling.partitions:kfold"
+    inference = Inference.RESAMPLED
+    sources = ()
+
     folds: Folds = 10
     """Parts, each of which is the test set once."""
     repeats: Repeats = 1
@@ -49,82 +123,160 @@ class KFold(Scheme):
     def count(self, units: int) -> int:
         return self.folds * self.repeats
 
+    def phrase(self) -> str:
+        return _repeated(f"{self.folds}-fold cross-validation", self.repeats)
 
+    def lacks(self, summary: Summary, moments: int) -> str | None:
+        if (units := self.units(summary)) < self.folds:
+            return f"{self.folds} folds need as many {_noun(summary)}, but there are {units}; lower `folds`"
+        return None
+
+
+@SCHEMES.declare("five_by_two")
 class FiveByTwo(Scheme):
     """Five repeats of two-fold cross-validation."""
 
     implementation = "foldwise.resampling.partitions:five_by_two"
+    inference = Inference.FIVE_BY_TWO
+    sources = ("dietterich1998",)
 
     def count(self, units: int) -> int:
         return 10
 
+    def phrase(self) -> str:
+        return "5×2 cross-validation"
 
+
+@SCHEMES.declare("loo")
 class LeaveOneOut(Scheme):
     """Each row, or group, is left out in turn."""
 
     implementation = "foldwise.resampling.leave_out:leave_one_out"
+    inference = Inference.LEAVE_ONE_OUT
+    sources = ()
+    draws_splits = False
+    overlap = "Leave-one-out fits share nearly all their rows"
 
     def count(self, units: int) -> int:
         return units
 
+    def phrase(self) -> str:
+        return "leave-one-out cross-validation"
 
+
+@SCHEMES.declare("jackknife")
 class Jackknife(LeaveOneOut):
     """The apparent error, less its bias as estimated by leaving out each row or group."""
 
+    inference = Inference.JACKKNIFE
+    sources = ()
     needs_full_fit = True
+    overlap = "Jackknife fits share nearly all their rows"
+
+    def phrase(self) -> str:
+        return "the jackknife"
 
 
+@SCHEMES.declare("bootstrap")
 class Bootstrap(Scheme):
     """Fits on bootstrap samples, tested on the rows that they omit: the .632+ estimate and its kin."""
 
     implementation = "foldwise.resampling.bootstrap:bootstrap"
+    inference = Inference.BOOTSTRAP
+    sources = ("efron1997",)
     needs_full_fit = True
+    overlap = "Bootstrap samples overlap heavily"
+
     samples: Repeats = 100
     """How many bootstrap samples to draw."""
 
     def count(self, units: int) -> int:
         return self.samples
 
+    def phrase(self) -> str:
+        return f"the .632+ bootstrap on {self.samples:,} sample{'s' * (self.samples != 1)}"
 
+
+@SCHEMES.declare("fixed")
 class Fixed(Scheme):
     """Train on the table, and test on the dataset's outside test set."""
 
     implementation = "foldwise.resampling.prescribed:fixed"
+    inference = Inference.ONE_TEST_SET
+    sources = ()
+    draws_splits = False
+    tests_outside = True
 
     def count(self, units: int) -> int:
         return 1
 
+    def phrase(self) -> str:
+        return "a fixed test set"
 
+    def lacks(self, summary: Summary, moments: int) -> str | None:
+        return None if summary.test_rows else "the dataset has no `test` file"
+
+
+@SCHEMES.declare("forward")
 class Forward(Scheme):
     """Train on the past and test on the period that follows, by the dataset's `time`."""
 
     implementation = "foldwise.resampling.forward:forward"
+    inference = Inference.FORWARD
+    sources = ()
+    draws_splits = False
+
     folds: Folds = 5
     """Test periods. The rows are cut into one period more, and the first is only trained on."""
 
     def count(self, units: int) -> int:
         return self.folds
 
+    def phrase(self) -> str:
+        return f"forward validation over {self.folds:,} periods"
 
+    def lacks(self, summary: Summary, moments: int) -> str | None:
+        if summary.time is None:
+            return "the dataset has no `time` column"
+        if moments <= self.folds:
+            return (
+                f"{self.folds} forward folds need {self.folds + 1} distinct times, but the {_noun(summary)} start at "
+                f"only {moments}"
+            )
+        return None
+
+
+@SCHEMES.declare("given")
 class Given(Scheme):
     """Cross-validation over folds that a column names."""
 
     implementation = "foldwise.resampling.prescribed:given"
+    inference = Inference.RESAMPLED
+    sources = ()
+    draws_splits = False
+
     column: Text
     """The column of fold names. No model sees it."""
 
     def count(self, units: int) -> int:
         return units
 
+    def phrase(self) -> str:
+        column = vars(self).get("column")
+        return f"the folds given in the column {printable(column)}" if column else "the given splits"
 
-SCHEMES: dict[str, type[Scheme]] = {
-    "holdout": Holdout,
-    "kfold": KFold,
-    "five_by_two": FiveByTwo,
-    "loo": LeaveOneOut,
-    "jackknife": Jackknife,
-    "bootstrap": Bootstrap,
-    "fixed": Fixed,
-    "forward": Forward,
-    "given": Given,
-}
+    def units(self, summary: Summary) -> int:
+        return summary.aside[self.column]
+
+    def lacks(self, summary: Summary, moments: int) -> str | None:
+        if self.column not in summary.aside:
+            return f"the dataset has no column '{self.column}'"
+        return super().lacks(summary, moments)
+
+
+def _noun(summary: Summary) -> str:
+    return "rows" if summary.groups is None else "groups"
+
+
+def _repeated(phrase: str, repeats: int) -> str:
+    return phrase + (f", repeated {'twice' if repeats == 2 else f'{repeats} times'}" if repeats > 1 else "")

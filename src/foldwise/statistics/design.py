@@ -1,7 +1,6 @@
 """How a panel's test rows came about, which decides its intervals and tests."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
@@ -9,42 +8,7 @@ import numpy as np
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.panel import Panel
 from foldwise.records.sample import FULL_FIT
-
-
-class Inference(Enum):
-    ONE_TEST_SET = auto()
-    RESAMPLED = auto()
-    FIVE_BY_TWO = auto()
-    FORWARD = auto()
-    LEAVE_ONE_OUT = auto()
-    JACKKNIFE = auto()
-    BOOTSTRAP = auto()
-
-    @property
-    def has_tests(self) -> bool:
-        return self is Inference.ONE_TEST_SET or self.has_splits
-
-    @property
-    def has_splits(self) -> bool:
-        """Whether the spread between splits enters the variance."""
-        return self in (Inference.RESAMPLED, Inference.FIVE_BY_TWO, Inference.FORWARD)
-
-    @property
-    def has_intervals(self) -> bool:
-        return self not in (Inference.JACKKNIFE, Inference.BOOTSTRAP)
-
-    @property
-    def leaves_one_out(self) -> bool:
-        return self in (Inference.LEAVE_ONE_OUT, Inference.JACKKNIFE)
-
-
-_PLANS = {
-    "five_by_two": Inference.FIVE_BY_TWO,
-    "forward": Inference.FORWARD,
-    "loo": Inference.LEAVE_ONE_OUT,
-    "jackknife": Inference.JACKKNIFE,
-    "bootstrap": Inference.BOOTSTRAP,
-}
+from foldwise.settings.schemes import Inference
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +32,10 @@ class Design:
         kept = shared.repeat != FULL_FIT
         n_test = shared.n_test[kept]
         tested, row = np.unique(shared.rows[: n_test.sum()], return_inverse=True)
-        inference = _PLANS.get(panel.scheme.type, Inference.RESAMPLED)
+        inference = panel.scheme.declared.inference
         return cls(
             inference=Inference.ONE_TEST_SET if inference.has_splits and len(n_test) == 1 else inference,
-            is_holdout=panel.scheme.type == "holdout",
+            is_holdout=panel.scheme.declared.draws_training_set,
             row=row,
             unit=row if panel.groups is None else _by_first_appearance(panel.groups[tested])[row],
             split=np.repeat(np.arange(len(n_test)), n_test),

@@ -1,0 +1,89 @@
+"""What every kind of model declares: its settings, and the facts that planning, analyses and the report ask of it."""
+
+from dataclasses import dataclass
+from math import log2
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field, JsonValue
+
+from foldwise.settings.base import Positive, Settings, Task, Text
+from foldwise.settings.datasets import Summary
+
+Role = Literal["learner", "wraps", "alone", "combines", "reference"]
+
+
+class Range(Settings):
+    """An interval for a random search. Whole-number ends give whole numbers."""
+
+    low: int | float
+    high: int | float
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The size of a table, as far as the cost of a fit depends on it."""
+
+    rows: int
+    features: float
+    width: float
+    """Columns once categories are one-hot."""
+    outputs: int
+
+    @property
+    def margins(self) -> int:
+        """The scores that a boosted model fits: one for two classes, and else one for each."""
+        return self.outputs if self.outputs > 2 else 1
+
+    def tree_seconds(self, features: float, depth: int | None) -> float:
+        """To grow one tree on binned columns, trying so many features at each split."""
+        return 1e-5 + 3e-9 * self.rows * (features + 2) * min(depth or 64, log2(self.rows + 1))
+
+
+class Kind(Settings):
+    """The settings of any model."""
+
+    implementation: ClassVar[str]
+    """A callable that returns a `Learner`. It is given the kind's own settings as keywords, and those of `takes`."""
+    takes: ClassVar[tuple[str, ...]] = ()
+    """Of: `learner` (the one that it wraps), `members`, `recipes` (the members'), `final`, `path` and `positive`."""
+    role: ClassVar[Role]
+    default_members: ClassVar[tuple[str, ...] | None] = None
+    """What an ensemble is made of where it has no `over`. None stands for all the study's learners."""
+    phrase: ClassVar[str]
+    """What a methods paragraph calls it."""
+    sources: ClassVar[tuple[str, ...]]
+    """The works that describe it, by their keys in report/references.toml."""
+    tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
+    learns: ClassVar[bool] = True
+    """Whether a fit reads the features."""
+    readable: ClassVar[bool] = False
+    """Whether a person can follow a fit by eye, as with a few rules or one coefficient a column."""
+    grows: ClassVar[bool] = False
+    """Whether its fits give `staged_predictions`."""
+    members_predict: ClassVar[bool] = False
+    """Whether its fits give `member_predictions`."""
+    combines_stored: ClassVar[bool] = False
+    """Whether its predictions follow from its members' stored ones, with no fit."""
+
+    view: Text | None = None
+    """Use only the columns of this one of the dataset's `views`."""
+    tune: dict[str, Annotated[list[JsonValue], Field(min_length=1)] | Range] = Field(default_factory=dict)
+    """Settings or `params` to choose inside each training split: a list of values, or `{low, high, log}`."""
+    memory: Positive | None = None
+    """Megabytes to ask of a cluster for a job of this model. Default: from the table's size."""
+    minutes: Positive | None = None
+    """Minutes to ask of a cluster for a job of this model. Default: from the job's size."""
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        """A rough cost of one fit with its predictions, where a fit of each of its members costs `members` in all."""
+        raise NotImplementedError
+
+    def lacks(self, summary: Summary) -> str | None:
+        """What it needs that the dataset does not have, as the reason for a skip."""
+        return None
+
+    @classmethod
+    def sources_for(cls, classes: int) -> tuple[str, ...]:
+        """The works to cite for a dataset of so many classes; 0 for regression."""
+        return cls.sources
