@@ -9,14 +9,36 @@ _PAIR = ("model_a", "model_b")
 COLUMNS: dict[str, tuple[str, ...]] = {
     # One dataset and scheme at a time.
     "estimates": (*_CELL, "measure", "value", "low", "high", "note"),
-    # No rows under loo, jackknife and bootstrap. With `control`, only its pairs. The interval is not corrected for
-    # multiplicity. verdict: a, b, equivalent (by `margin`, for the headline measure) or unclear.
+    # For every ranked measure, the ranked models that have it. gap: how far the model is behind the best of the others,
+    # so negative for the best. A model is off the shortlist exactly when p < alpha, and when gap_low > 0. Where p is
+    # NaN it was not tested, and stays on.
+    "shortlist": ("dataset", "scheme", "measure", "model", "value", "gap", "gap_low", "gap_high", "p", "on_shortlist"),
+    # One row for each measure of `shortlist`.
+    # reason: clear_best (all others are ruled out), best (others may be as good, but none is cheaper and close),
+    # simpler (cheaper than the best, on the shortlist and within `close` of it), no_signal (no model is shown to beat
+    # `prior`), only (one model) or untested (the scheme has no test).
+    # honest_value, low, high: the score of picking this way. honest_method: nested (picked on inner fits), bootstrap
+    # (picked on resampled rows), single (nothing was picked) or absent.
+    # beats_prior: yes, no, or absent without `prior` or a test. p_prior allows for the number of models.
+    # detectable: the difference between the best and `rival`, the runner-up, that this table shows 80% of the time.
+    # rows_needed: the rows that would show `difference` as often; that is `margin`, or else a default.
+    # detectable_with_repeats: what endless repeats would make of `detectable`; NaN where the scheme cannot tell.
+    # repeats_help: yes, no or absent.
+    "choice": (
+        *("dataset", "scheme", "measure", "best", "recommended", "reason", "close"),
+        *("honest_value", "low", "high", "honest_method", "beats_prior", "p_prior"),
+        *("rival", "detectable", "difference", "rows_needed", "detectable_with_repeats", "repeats_help"),
+    ),
+    # No rows under loo, jackknife and bootstrap. With `control`, only its pairs. p, low and high are those of the pair
+    # alone. The adjusted ones hold for all pairs at once, and give the verdict: a, b, equivalent (by `margin`, for the
+    # headline measure) or unclear. Where p is NaN the pair was not tested.
     "comparisons": (
         *("dataset", "scheme", "measure", *_PAIR, "difference", "low", "high"),
-        *("test", "p", "p_classic", "p_holm", "verdict"),
+        *("test", "p", "p_classic", "p_holm", "verdict", "p_adjusted", "low_adjusted", "high_adjusted"),
     ),
     # Counts are means over the repeats, as are those of `confusion`. n01: a wrong and b right.
-    "mcnemar": ("dataset", "scheme", *_PAIR, "n00", "n01", "n10", "n11", "z", "p", "p_holm", "note"),
+    # verdict: that of `comparisons` on error; absent without one.
+    "mcnemar": ("dataset", "scheme", *_PAIR, "n00", "n01", "n10", "n11", "z", "p", "p_holm", "note", "verdict"),
     # difference: bagging − boosting. verdict: bagging, boosting, equivalent, unclear, or absent without a test.
     # A gain is over the single learner, and positive where the ensemble is better; its verdict is better, worse,
     # equivalent, unclear or absent. reference: XGBoost's value.

@@ -53,6 +53,9 @@ class Comparison:
             "p_classic": self.p_classic[family],
             "p_holm": p_holm,
             "verdict": verdict,
+            "p_adjusted": p_holm,
+            "low_adjusted": np.nan,
+            "high_adjusted": np.nan,
         }
 
 

@@ -50,4 +50,5 @@ class Disagreement:
             notes.append("p is approximate, as the rows come from several fits, and no verdict rests on it")
         family = self.pairs.with_control(control)
         columns = {name: getattr(self, name)[family] for name in ("n00", "n01", "n10", "n11", "z", "p")}
-        return self.pairs.columns(family) | columns | {"p_holm": paired.holm(columns["p"]), "note": "; ".join(notes)}
+        columns |= {"p_holm": paired.holm(columns["p"]), "note": "; ".join(notes), "verdict": ""}
+        return self.pairs.columns(family) | columns
