@@ -18,9 +18,14 @@ TABLE_OPTIONS = {
     "group": "The column whose rows stay on one side of every split, or `none`.",
     "time": "The column that orders the rows; the study then tests forward in time.",
     "test": "An outside test file, or a sheet of the same workbook.",
+    "labels": "A second file with the target, joined by the samples' names.",
+    "weights": "The column of case weights.",
+    "site": "The column of hospitals, labs or batches; the study then also leaves out one at a time.",
     "positive": "The positive class.",
     "task": "`classification` or `regression`.",
     "sheet": "The sheet of a workbook.",
+    "encoding": "The encoding of a file that is neither Unicode nor Windows-1252, such as `cp1250`.",
+    "catalog": "The SAS catalog with a SAS file's value labels.",
     "decimal": "The decimal mark, `.` or `,`, where the numbers could be read either way.",
     "dates": "`day_first` or `month_first`, where the dates could be read either way.",
 }
@@ -28,8 +33,11 @@ REPEATABLE_OPTIONS = {
     "drop": "A column to leave out.",
     "keep": "A column to use although the audit would leave it out.",
     "categorical": "A column of numbers to treat as categories.",
-    "missing": "Another spelling of a missing value.",
+    "missing": "Another spelling of a missing value, such as `-999`, or `age=99` for one column.",
+    "ordinary": "A value that is real, although it looks like a code for a missing one.",
+    "subgroups": "A column by whose levels, or quartiles, to break down the results.",
 }
+TRANSPOSE = click.option("--transpose", is_flag=True, default=None, help="The samples are the file's columns.")
 STUDY_OPTIONS = {
     "name": "The report's folder under reports/.",
     "measure": "The headline measure, such as `auc`.",
@@ -49,7 +57,7 @@ def _options(texts: dict[str, str], multiple: bool = False) -> Callable[[Any], A
 def _source(command: Any) -> Any:
     for decorate in (_options(STUDY_OPTIONS), _options(REPEATABLE_OPTIONS, multiple=True), _options(TABLE_OPTIONS)):
         command = decorate(command)
-    return click.argument("source")(command)
+    return click.argument("source")(TRANSPOSE(command))
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
@@ -145,6 +153,7 @@ def compare(predictions: str, **options: Any) -> None:
 @click.argument("studies", nargs=-1, required=True)
 @_options(REPEATABLE_OPTIONS, multiple=True)
 @_options(TABLE_OPTIONS | STUDY_OPTIONS)
+@TRANSPOSE
 @click.option("--dry-run", "-n", is_flag=True, help="Only say how much would go.")
 def clean(studies: tuple[str, ...], dry_run: bool, **options: Any) -> None:
     """Free the cached results that none of STUDIES uses."""

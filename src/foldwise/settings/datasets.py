@@ -14,6 +14,9 @@ SCIKIT_LEARN = ("diabetes", "digits", "iris", "wine")
 GENERATORS = ("ringnorm", "threenorm", "twonorm", "waveform")
 BUILT_IN = (*BUNDLED, *SCIKIT_LEARN, *GENERATORS)
 
+FILE_KEYS = ("path", "test", "labels", "catalog")
+"""The settings that name a file."""
+
 Cost = Annotated[float, Field(ge=0)]
 
 
@@ -24,14 +27,26 @@ class Source(Settings):
     """A bundled set or a generator. Default: the dataset's name, unless `path` is given."""
     path: str | None = None
     """The data file, relative to the study file. A pattern with `*` makes one dataset per file."""
+    openml: Count | None = None
+    """The number of an OpenML dataset, in place of `path`. It is downloaded once, and then cached."""
+    labels: str | None = None
+    """A second file with the target and other columns. Its rows are joined by the samples' names."""
+    transpose: bool = False
+    """The samples are the file's columns, and the features its rows."""
     target: int | Text | None = None
     """The column to predict: its name, or its position from 0 (`-1` or `last` is the last)."""
     task: Task | None = None
-    """Default: regression for a numeric target with fractions or over 30 values."""
+    """Default: regression for a numeric target that has fractions or over 30 values, or is a count."""
     group: Text | None = None
     """The column whose rows stay on one side of every split. `none` splits rows freely, copies too."""
     time: Text | None = None
     """The column that orders the rows, for `forward` and for `window`."""
+    weights: Text | None = None
+    """The column of case weights, such as a survey's, for fits and measures."""
+    site: Text | None = None
+    """The column of hospitals, labs or batches, which no model sees. Adds the scheme `sites`, and results by site."""
+    subgroups: Names = ()
+    """Columns by whose levels, or quartiles, the results are broken down."""
     test: str | None = None
     """A second file, or a sheet of the same workbook, that is the outside test set."""
     drop: Names = ()
@@ -41,13 +56,19 @@ class Source(Settings):
     categorical: Names = ()
     """Columns to treat as categories although they look like numbers."""
     missing: Names = ()
-    """More spellings of a missing value, such as `-999`."""
+    """More spellings of a missing value, such as `-999`, or `age=99` for one column."""
+    ordinary: Names = ()
+    """Values that are real although they look like codes for a missing value, such as `-999`, or `age=99`."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark, where the file leaves open whether `1,234` is a fraction or a thousand."""
     dates: Literal["day_first", "month_first"] | None = None
     """The order of day and month, where the file leaves open what `01/02/2024` is."""
+    encoding: Text | None = None
+    """The encoding of a file that is neither Unicode nor Windows-1252, such as `cp1250`."""
     sheet: Text | None = None
-    """The sheet of a workbook."""
+    """The sheet of a workbook, or the object in an `.RData` file."""
+    catalog: str | None = None
+    """The SAS catalog (`.sas7bcat`) that holds a SAS file's value labels."""
     rows: Count | None = None
     """Generators: training rows (300)."""
     test_rows: Annotated[int, Field(ge=0)] | None = None
@@ -72,7 +93,7 @@ class DatasetSettings(Source):
 
 
 class Request(Source):
-    """All that reading one table needs. `path`, and `test` where it is a file, are absolute."""
+    """All that reading one table needs. Its files are absolute paths; `test` may name a sheet."""
 
     seed: int = 0
     """Generators draw from this and `draw`."""
@@ -114,6 +135,12 @@ class Summary(Settings):
     """How many groups, named or of copies, the `rows` form; None where rows are split freely."""
     label_varies_in_group: bool = False
     time: str | None = None
+    weights: str | None = None
+    """The column of case weights, if any."""
+    site: str | None = None
+    sites: tuple[str, ...] = ()
+    """The names of the sites that the `rows` come from."""
+    subgroups: tuple[str, ...] = ()
     aside: dict[str, int] = Field(default_factory=dict)
     """Each column of `Table.aside`, with its number of distinct values."""
     left_out: dict[str, str] = Field(default_factory=dict)
