@@ -46,6 +46,8 @@ def test_weighted_measures_of_classes_match_scikit_learn(classes):
         "ppv": metrics.precision_score(y, labels, **one_sided),
         "npv": np.mean(tn / (tn + fn)),
         "f1": metrics.f1_score(y, labels, **one_sided),
+        "accuracy": metrics.accuracy_score(y, labels, **w),
+        "kappa": metrics.cohen_kappa_score(y, labels, **w),
         "mcc": metrics.matthews_corrcoef(y, labels, **w),
     }
     assert {name: score(name, y, scores, labels, 1, weights) for name in expected} == pytest.approx(expected)
@@ -56,6 +58,8 @@ def test_weighted_regression_measures_match_scikit_learn_far_from_zero():
     y, weights = 1e7 + rng.normal(size=50), rng.random(50)
     predicted = y + rng.normal(size=50)
     peers = {"rmse": metrics.root_mean_squared_error, "mae": metrics.mean_absolute_error, "r2": metrics.r2_score}
+    peers["mape"] = metrics.mean_absolute_percentage_error
+    assert np.isnan(score("mape", np.array([0.0, 1.0]), np.ones((2, 1))))
     for name, peer in peers.items():
         assert score(name, y, predicted[:, None], weights=weights) == pytest.approx(
             peer(y, predicted, sample_weight=weights)

@@ -40,7 +40,7 @@ def compare_file(path: Path, options: Mapping[str, Any]) -> tuple[dict[str, pd.D
     if holds_a_study(report_folder(name)):
         name = checked_name(f"{name}-predictions")
     outline, panel = read_predictions(
-        path, name=name, **own.model_dump(), **top.model_dump(exclude={"name", "timeout"})
+        path, name=name, **own.model_dump(), **top.model_dump(exclude={"name", "timeout", "measures"})
     )
     outline = outline.model_copy(update={"versions": library_versions(["foldwise", "numpy", "scipy", "pandas"])})
     tables = evaluate(panel)

@@ -11,6 +11,10 @@ def error(t: Tested) -> Floats:
     return t.mean(t.labels != t.y)
 
 
+def accuracy(t: Tested) -> Floats:
+    return 1 - error(t)
+
+
 def balanced_error(t: Tested) -> Floats:
     return np.where((t.actual > 0).sum(axis=1) > 1, 1 - _over_tested_classes(t, t.hits / t.actual), np.nan)
 
@@ -40,6 +44,12 @@ def mcc(t: Tested) -> Floats:
     covariance = t.hits.sum(axis=1) * t.size - (t.actual * t.predicted).sum(axis=1)
     variances = (t.actual * _others(t.actual)).sum(axis=1) * (t.predicted * _others(t.predicted)).sum(axis=1)
     return covariance / np.sqrt(variances)
+
+
+def kappa(t: Tested) -> Floats:
+    """Cohen's (1960) agreement between prediction and truth, beyond what chance would give."""
+    by_chance = (t.actual * t.predicted).sum(axis=1) / t.size
+    return (t.hits.sum(axis=1) - by_chance) / (t.size - by_chance)
 
 
 def cost(t: Tested) -> Floats:

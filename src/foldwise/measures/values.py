@@ -14,6 +14,11 @@ def mae(t: Tested) -> Floats:
     return t.mean(np.abs(residuals(t)))
 
 
+def mape(t: Tested) -> Floats:
+    """The mean absolute error as a share of the true value: 0.1 is 10%."""
+    return t.mean(np.abs(residuals(t) / t.y))
+
+
 def r2(t: Tested) -> Floats:
     shifted = t.y - np.median(t.y)
     return 1 - t.mean(residuals(t) ** 2) / (t.mean(shifted**2) - t.mean(shifted) ** 2)

@@ -22,6 +22,7 @@ def judging(top: TopLevel, settings: DatasetSettings, summary: Summary, first_sc
     positive = summary.positive if settings.positive is None else _class("positive", settings.positive, classes)
     return Judging(
         measure=_headline(top.measure, summary, first_scheme),
+        measures=tuple(name for name in dict.fromkeys(top.measures) if MEASURES[name].task == summary.task),
         alpha=top.alpha,
         margin=top.margin,
         control=top.control,

@@ -79,13 +79,46 @@ COLUMNS: dict[str, tuple[str, ...]] = {
         *("dataset", "by", "part", "rows", "variable", "level"),
         *("count", "share", "median", "low_quartile", "high_quartile", "missing"),
     ),
-    # Across datasets.
+    # What the tests across datasets rest on, for the headline, the study's `measures`, error, AUC and RMSE.
+    # The standard error of each pair's difference, also with a `control`, and the measure on each split alone.
+    "standard_errors": ("dataset", "scheme", "measure", *_PAIR, "standard_error", "df"),
+    "split_estimates": (*_CELL, "measure", "repeat", "fold", "value"),
+    # Across datasets. A dataset that has a twin does not count, and models with `rank: false`, as `prior`, get no rank.
     # For each measure that is some dataset's headline, and for error. The draws of a generator are one dataset.
-    # tied_with_best: the best model, and those that a test set against it and did not find worse.
-    "overview": ("scheme", "measure", "dataset", "model", "value", "rank", "tied_with_best"),
-    # Only where two datasets or more have the measure. critical_difference: Nemenyi's.
-    "ranks": ("scheme", "measure", "model", "mean_rank", "friedman_p", "datasets", "critical_difference", "note"),
-    "rank_comparisons": ("scheme", "measure", *_PAIR, "wins", "ties", "losses", "p", "p_holm"),
+    # tied_with_best: the best model, and those that were tested and are on the dataset's shortlist.
+    "overview": ("scheme", "measure", "dataset", "model", "value", "rank", "tied_with_best", "low", "high"),
+    # The answer for THESE datasets, where two or more have every ranked model. value: the mean over them, which for a
+    # measure with units (`scaled` is true) is a share of `prior`'s value. The rest is as in `shortlist` and
+    # `comparisons`. Unranked models are in the pairs only. With a `control`, the pairs are those that have it.
+    "across_shortlist": (
+        *("scheme", "measure", "model", "value", "gap", "gap_low", "gap_high", "p", "on_shortlist"),
+        *("datasets", "scaled"),
+    ),
+    "across_comparisons": (
+        *("scheme", "measure", *_PAIR, "difference", "low", "high"),
+        *("p", "p_adjusted", "low_adjusted", "high_adjusted", "verdict"),
+    ),
+    # The answer for a NEW dataset like them. on_shortlist: whether the model may have the best mean rank on such
+    # datasets, which is p >= alpha. elo: the mean is 1000, and a lead of 400 is odds of 10 to 1 to win a split.
+    # critical_difference: Nemenyi's. p and p_holm: Wilcoxon's. verdict: a, b or unclear, by p_adjusted.
+    "ranks": (
+        *("scheme", "measure", "model", "mean_rank", "friedman_p", "datasets", "critical_difference", "note"),
+        *("p", "on_shortlist", "elo", "elo_low", "elo_high"),
+    ),
+    "rank_comparisons": ("scheme", "measure", *_PAIR, "wins", "ties", "losses", "p", "p_holm", "p_adjusted", "verdict"),
+    # One conclusion for each scheme, by the commonest headline measure, for one dataset or many: the row without a
+    # learner, which is the mean over the learners that were both bagged and boosted. Each learner's row follows where
+    # there are several, with Holm's correction among them. bagging, boosting and difference (bagging − boosting) are
+    # means as in `across_shortlist`. verdict (these datasets) and verdict_new (a new one, by Wilcoxon's test):
+    # bagging, boosting, unclear, or absent without a test.
+    "bagging_vs_boosting_overall": (
+        *("scheme", "measure", "learner", "datasets", "scaled", "bagging", "boosting", "difference", "low", "high"),
+        *("p", "verdict", "p_new", "verdict_new"),
+    ),
+    # model: the one with `vary`. effect: the measure at this level less that at the setting's first, as a mean over
+    # the other varied settings. The intervals hold for all of a model's effects at once. verdict: better, worse,
+    # unclear, or absent for a first level and without a test. Rows without a dataset are means over the datasets.
+    "ablation": (*_CELL, "setting", "level", "measure", "effect", "low", "high", "value", "p", "verdict"),
     # comparison: "bagging vs single", "boosting vs single" or "bagging vs boosting". Datasets, counted by value.
     "bagging_vs_boosting_wins": ("scheme", "learner", "comparison", "wins", "ties", "losses"),
     # Means over draws. bias: estimate − true_error. spread: the standard deviation of that difference.
@@ -95,7 +128,15 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     "size": (*_CELL, "members", "measure", "value"),
     "learning_curve": (*_CELL, "rows", "measure", "value"),
     "timings_learning_curve": (*_CELL, "rows", "fit_seconds"),
+    # value: how much worse the headline measure gets when the feature is shuffled. spread: its standard deviation over
+    # the splits. By default there are rows for the recommended model alone.
     "importance": (*_CELL, "feature", "measure", "value", "spread"),
+    # Of a linear model's fit on all rows. value: per unit of the column, or for `level` against the column's first one;
+    # for classes, in log odds of `class`. The intercept has no feature. per_sd: for one standard deviation of a number.
+    "coefficients": ("dataset", "model", "class", "feature", "value", "level", "per_sd"),
+    # value: on the first repeat's splits. chance: the mean with shuffled targets. p_adjusted allows for the number of
+    # models, so the dataset shows signal when the smallest is at most alpha.
+    "permutation": ("dataset", "model", "measure", "value", "p", "permutations", "chance", "p_adjusted"),
     "diversity": (*_CELL, "member_a", "member_b", "kappa", "error"),
     "problems": ("kind", *_CELL, "message"),
 }

@@ -14,6 +14,7 @@ from foldwise.settings.models import KINDS, Kind, Range, Recipe, WithParams, kin
 from foldwise.settings.outline import ModelOutline
 from foldwise.settings.study import Study
 from foldwise.settings.validation import checked
+from foldwise.settings.variants import Variant
 
 NEED_A_POSITIVE = (*ONE_SIDED, "average_precision", "imprecision", "cost")
 NESTING = 10
@@ -32,6 +33,7 @@ class Listed:
     type: str
     settings: Kind
     members: tuple[str, ...] = ()
+    variant: Variant | None = None
 
 
 class Catalogue:
@@ -42,20 +44,22 @@ class Catalogue:
         learners = tuple(name for name, entry in study.models.items() if entry.section == "learners")
         try:
             for name, entry in study.models.items():
-                place = f"{entry.section}.{name}"
+                place = f"{entry.section}.{entry.variant.of if entry.variant else name}"
                 check_tuning(place, entry.settings, study.tuning.trials)
                 over = getattr(entry.settings, "over", ())
                 if over is None:
                     over = entry.settings.default_members or learners
+                over = tuple(each for one in over for each in self._variants_of(one) or [one])
                 if entry.settings.role == "combines" and len(set(over)) < max(len(over), 1):
                     raise StudyError(f"{place}: `over` needs at least one model, and each only once.")
-                spread = (
-                    [(f"{name}-{one}", (one,)) for one in over] if entry.settings.role == "wraps" else [(name, over)]
-                )
-                for model, members in spread:
+                spread = [(name, over, entry.variant)]
+                if entry.settings.role == "wraps":
+                    wrapped = {one: self._wrapping(entry.variant or Variant(name, {}), one) for one in over}
+                    spread = [(wrapped[one].name, (one,), wrapped[one]) for one in over]
+                for model, members, variant in spread:
                     if model in self.models:
                         raise StudyError(f"{place}: two models are called '{model}'. Rename one.")
-                    self.models[model] = Listed(place, entry.section, entry.type, entry.settings, members)
+                    self.models[model] = Listed(place, entry.section, entry.type, entry.settings, members, variant)
             for name, listed in self.models.items():
                 self._check_members(listed, (name,))
             if study.top.control not in (None, *self.models):
@@ -64,6 +68,18 @@ class Catalogue:
                 )
         except StudyError as error:
             raise StudyError(f"{study.origin}: {error}") from None
+
+    def _variants_of(self, name: str) -> list[str]:
+        known = {each: entry.variant for each, entry in self.study.models.items() if entry.settings.role != "wraps"}
+        known |= {each: listed.variant for each, listed in self.models.items()}
+        return [each for each, variant in known.items() if variant and variant.of == name]
+
+    def _wrapping(self, ensemble: Variant, member: str) -> Variant:
+        """An ensemble is varied by its own settings, and by those of the model that it wraps."""
+        found = self.models.get(member) or self.study.models.get(member)
+        inner = found.variant if found and found.variant else Variant(member, {})
+        own = {f"{ensemble.of}.{key}" if key in inner.levels else key: at for key, at in ensemble.levels.items()}
+        return Variant(f"{ensemble.of}-{inner.of}", {**inner.levels, **own})
 
     def outline(self, name: str) -> ModelOutline:
         listed = self.models[name]
@@ -77,6 +93,9 @@ class Catalogue:
             settings=settings,
             cost=self._cost(name),
             readable=listed.settings.readable,
+            rank=listed.settings.rank,
+            variant_of=listed.variant.of if listed.variant and listed.variant.levels else None,
+            levels=dict(listed.variant.levels) if listed.variant else {},
         )
 
     def _cost(self, name: str) -> float:

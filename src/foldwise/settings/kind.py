@@ -70,6 +70,10 @@ class Kind(Settings):
     """Use only the columns of this one of the dataset's `views`."""
     tune: dict[str, Annotated[list[JsonValue], Field(min_length=1)] | Range] = Field(default_factory=dict)
     """Settings or `params` to choose inside each training split: a list of values, or `{low, high, log}`."""
+    vary: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(default_factory=dict)
+    """Settings or `params`, each with a list of values: one model for each combination, and an `ablation` table."""
+    rank: bool = True
+    """`false` shows the model, but leaves it out of the ranks and the shortlist."""
     memory: Positive | None = None
     """Megabytes to ask of a cluster for a job of this model. Default: from the table's size."""
     minutes: Positive | None = None

@@ -17,6 +17,8 @@ SPLITS = 100_000
 MEMBERS = 100_000
 """The `size` of an ensemble."""
 TUNING_CANDIDATES = 10_000
+VARIANTS = 1_000
+"""Combinations of one model's `vary`."""
 STUDY_BYTES = 5_000_000
 YAML_DEPTH = 30
 YAML_NODES = 1_000_000

@@ -22,6 +22,10 @@ class MeasureKind:
     undefined: str = "the predictions are not finite"
     """The note where the function gives NaN."""
     task: Task = "classification"
+    has_units: bool = False
+    """Whether its size depends on the target's unit or on the costs, so that datasets are not on one scale."""
+    complement_of: str | None = None
+    """The measure that it is 1 less, and whose intervals and tests it shares."""
 
 
 _ONE_CLASS = "no split has test rows of two classes"
@@ -30,6 +34,7 @@ _ANY, _POSITIVE = (-inf, inf), (0, inf)
 
 MEASURES = {
     "error": MeasureKind("error", "lower", "labels"),
+    "accuracy": MeasureKind("accuracy", "higher", "labels", complement_of="error"),
     "balanced_error": MeasureKind("balanced error", "lower", "labels", undefined=_ONE_CLASS),
     "auc": MeasureKind("AUC", "higher", "scores", undefined=_ONE_CLASS),
     "average_precision": MeasureKind("average precision", "higher", "scores", undefined=_ONE_CLASS),
@@ -46,9 +51,13 @@ MEASURES = {
     "npv": MeasureKind("negative predictive value", "higher", "labels", undefined="one class is always predicted"),
     "f1": MeasureKind("F1", "higher", "labels", undefined="no row is positive, or predicted to be"),
     "mcc": MeasureKind("Matthews correlation", "higher", "labels", (-1, 1), "the truth or the prediction is constant"),
-    "cost": MeasureKind("expected cost", "lower", "labels", _POSITIVE, "a class with a prior has no test row"),
-    "rmse": MeasureKind("RMSE", "lower", "values", _POSITIVE, task="regression"),
-    "mae": MeasureKind("MAE", "lower", "values", _POSITIVE, task="regression"),
+    "kappa": MeasureKind("Cohen's kappa", "higher", "labels", (-1, 1), "truth and prediction are all of one class"),
+    "cost": MeasureKind(
+        "expected cost", "lower", "labels", _POSITIVE, "a class with a prior has no test row", has_units=True
+    ),
+    "rmse": MeasureKind("RMSE", "lower", "values", _POSITIVE, task="regression", has_units=True),
+    "mae": MeasureKind("MAE", "lower", "values", _POSITIVE, task="regression", has_units=True),
+    "mape": MeasureKind("MAPE", "lower", "values", _POSITIVE, "a true value is 0", "regression"),
     "r2": MeasureKind("R²", "higher", "values", (-inf, 1), "every test row has the same value", "regression"),
     "apparent_error": MeasureKind("apparent error", None, None),
     "loo_error": MeasureKind("leave-one-out error", None, None),

@@ -37,6 +37,8 @@ class Prior(Kind):
     sources = ()
     learns = False
     readable = True
+    rank: Literal[False] = False
+    """It is never ranked: it shows what no skill would score."""
 
     def seconds(self, shape: Shape, members: float) -> float:
         return 0.0

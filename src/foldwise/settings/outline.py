@@ -24,6 +24,12 @@ class ModelOutline(Settings):
     """The declared cost of one fit on a table of typical size, in rough seconds. 0 for predictions made elsewhere."""
     readable: bool = False
     """Whether a person can follow a fit by eye."""
+    rank: bool = True
+    """Whether it takes part in the ranks and the shortlist. `prior` does not."""
+    variant_of: str | None = None
+    """The name that it shares with the other models of one `vary`."""
+    levels: dict[str, str] = Field(default_factory=dict)
+    """Its value of each varied setting, as text."""
 
 
 class SchemeOutline(Settings):
@@ -41,6 +47,8 @@ class Judging(Settings):
     """How one dataset's predictions are judged. None of it touches a fit."""
 
     measure: str
+    measures: tuple[str, ...] = ()
+    """Those of the study's `measures` that suit the dataset's task."""
     alpha: float = 0.05
     margin: float | None = None
     control: str | None = None

@@ -11,13 +11,14 @@ from pydantic import Field
 from foldwise.errors import StudyError, suggest
 from foldwise.settings import defaults, limits
 from foldwise.settings.analyses import ANALYSES, Analysis
-from foldwise.settings.base import Positive, Settings, Share, Text
+from foldwise.settings.base import Names, Positive, Settings, Share, Text
 from foldwise.settings.datasets import BUILT_IN, GENERATORS, DatasetSettings
 from foldwise.settings.figures import Figures
-from foldwise.settings.measures import RANKED
+from foldwise.settings.measures import MEASURES, RANKED
 from foldwise.settings.models import IMPORT_PATH, KINDS, Kind, Tuning, kind_of
 from foldwise.settings.schemes import SCHEMES, Scheme
 from foldwise.settings.validation import checked, shown
+from foldwise.settings.variants import Variant, variants
 
 MODEL_SECTIONS = ("learners", "ensembles", "references")
 NAME_BYTES = 150
@@ -30,6 +31,8 @@ class TopLevel(Settings):
     """Every random draw follows from this."""
     measure: str | None = None
     """The headline measure. Default: `error`, `auc` where the rarer of two classes is under 20%, or `rmse`."""
+    measures: Names = ()
+    """More measures to show beside it, and to rank by across datasets."""
     alpha: Share = 0.05
     """The level of every verdict; intervals cover 1 − alpha."""
     margin: Positive | None = None
@@ -47,6 +50,9 @@ class Entry:
     section: str
     type: str
     settings: Kind
+    variant: Variant | None = None
+    declared: Kind | None = None
+    """Of a variant, the settings with their `vary`."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,8 @@ class Study:
             settings |= {key: Path(settings[key]).name for key in ("path", "test") if settings.get(key, " ")[0] == "/"}
         document |= {section: {} for section in MODEL_SECTIONS}
         for name, entry in self.models.items():
-            document[entry.section][name] = {"type": entry.type} | _dump(entry.settings)
+            written = entry.variant.of if entry.variant else name
+            document[entry.section][written] = {"type": entry.type} | _dump(entry.declared or entry.settings)
         document["resampling"] = {name: {"type": type_of(each)} | _dump(each) for name, each in self.schemes.items()}
         document["analyses"] = {name: _dump(each) for name, each in self.analyses.items()}
         return document | {"tuning": _dump(self.tuning), "figures": _dump(self.figures)}
@@ -111,6 +118,9 @@ def _parse(document: Any, folder: Path, name: str, origin: str) -> Study:
             raise StudyError(f"unknown key {shown(key)}. {suggest(key, known)}")
     top = checked(TopLevel, {key: document[key] for key in TopLevel.model_fields if key in document}, "")
     tuning = checked(Tuning, document.get("tuning"), "tuning")
+    for shown_measure in top.measures:
+        if shown_measure not in MEASURES:
+            raise StudyError(f"measures: {shown(shown_measure)} is no measure. {suggest(shown_measure, MEASURES)}")
     for place, measure in (("measure", top.measure), ("tuning.measure", tuning.measure)):
         if measure is not None and measure not in RANKED:
             raise StudyError(f"{place}: {shown(measure)} is no measure to rank by. {suggest(measure, RANKED)}")
@@ -178,12 +188,21 @@ def _models(sections: dict[str, dict[str, Any]], defaulted: frozenset[str]) -> d
         for name, values in sections[section].items():
             if section in defaulted and name in declared:
                 continue
-            if name in models:
-                raise StudyError(f"{section}.{name}: {models[name].section} has this name already. Rename one.")
-            models[name] = _model(section, name, values)
+            for each, entry in _varied(name, _model(section, name, values)):
+                if each in models:
+                    raise StudyError(f"{section}.{each}: {models[each].section} has this name already. Rename one.")
+                models[each] = entry
     if models.setdefault("prior", _model("references", "prior", {})).type != "prior":
         raise StudyError("the name 'prior' is taken by the model that every study has. Rename yours.")
     return models
+
+
+def _varied(name: str, entry: Entry) -> Iterator[tuple[str, Entry]]:
+    if not entry.settings.vary:
+        yield name, entry
+        return
+    for variant, settings in variants(name, entry.settings, f"{entry.section}.{name}"):
+        yield variant.name, Entry(entry.section, entry.type, settings, variant, entry.settings)
 
 
 def _model(section: str, name: str, values: dict[str, Any]) -> Entry:

@@ -63,6 +63,8 @@ def _overview(measure: str, values: pd.DataFrame, tests: pd.DataFrame, counted_a
             "model": own.index.to_numpy(),
             "value": own.to_numpy(),
             "rank": rank,
+            "low": np.nan,
+            "high": np.nan,
             "tied_with_best": tied | (rank == rank.min()),
         }
 
@@ -98,8 +100,13 @@ def _ranking(losses: pd.DataFrame, judging: Judging) -> tuple[dict, dict]:
         "datasets": datasets,
         "critical_difference": ranks.nemenyi_distance(models, datasets, judging.alpha) if datasets else np.nan,
         "note": "; ".join(notes),
+    } | dict.fromkeys(("p", "on_shortlist", "elo", "elo_low", "elo_high"), np.nan)
+    return overall, pairs.columns(family) | _wins(differences) | {
+        "p": p,
+        "p_holm": holm(p),
+        "p_adjusted": holm(p),
+        "verdict": "",
     }
-    return overall, pairs.columns(family) | _wins(differences) | {"p": p, "p_holm": holm(p)}
 
 
 def _ensemble_wins(ensembles: pd.DataFrame, counted_as: Mapping[str, str]) -> Iterator[Block]:
