@@ -8,7 +8,7 @@ import numpy as np
 from foldwise.analyses.losses import Rows
 from foldwise.models.fitting import fit_seed
 from foldwise.records.arrays import Ints
-from foldwise.records.learner import Learner, decide
+from foldwise.records.learner import Learner
 from foldwise.records.sample import Split
 from foldwise.records.seeds import Seed
 from foldwise.records.table import Table
@@ -22,8 +22,8 @@ def diversity(learner: Learner, table: Table, splits: Sequence[Split], seed: See
     calls: list[tuple[Ints, Ints]] = []
     for split in splits:
         model = learner.fit(table, split.train, fit_seed(seed, split))
-        if (scores := model.member_predictions(table, split.test)) is not None:
-            calls.append((decide(scores, split.train.prior(table)), table.y[split.test]))
+        if (labels := model.member_labels(table, split.test, split.train.prior(table))) is not None:
+            calls.append((labels, table.y[split.test]))
     most = max((len(labels) for labels, _ in calls), default=0)
     rows = []
     for a, b in combinations(np.linspace(0, most - 1, min(most, MEMBERS)).round().astype(int).tolist(), 2):

@@ -7,7 +7,7 @@ import numpy as np
 
 from foldwise.models.fitting import fit_seed
 from foldwise.records.arrays import Floats
-from foldwise.records.learner import Learner, decide
+from foldwise.records.learner import Learner, decide, labels_of
 from foldwise.records.sample import Split
 from foldwise.records.seeds import Seed
 from foldwise.records.table import Table
@@ -25,7 +25,10 @@ def total_loss(table: Table, split: Split, scores: Floats) -> Floats:
 
 def refit_loss(learner: Learner, table: Table, split: Split, seed: Seed) -> Floats:
     model = learner.fit(table, split.train, fit_seed(seed, split))
-    return total_loss(table, split, model.predict(table, split.test))
+    scores = model.predict(table, split.test)
+    if table.is_regression:
+        return total_loss(table, split, scores)
+    return np.sum(labels_of(model, table, split.test, scores, split.train.prior(table)) != table.y[split.test])
 
 
 def pooled(table: Table, splits: Sequence[Split], totals: Any) -> Floats:

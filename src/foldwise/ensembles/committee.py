@@ -57,9 +57,15 @@ class Committee(Staged):
             yield self.conclude(total, self.weights[:size])
 
     def member_predictions(self, table: Table, rows: Ints) -> Floats:
+        return self._by_member(table, rows, vote=False)
+
+    def member_labels(self, table: Table, rows: Ints, prior: Floats) -> Ints:
+        return self._by_member(table, rows, vote=True).argmax(axis=-1)
+
+    def _by_member(self, table: Table, rows: Ints, vote: bool) -> Floats:
         inputs, out = self.reader(table, rows), np.zeros((self.n_members, len(rows), table.outputs))
         for member, own in zip(self.members, out, strict=True):
-            member.add(inputs, own, 1.0, vote=False)
+            member.add(inputs, own, 1.0, vote)
         return out
 
     @property

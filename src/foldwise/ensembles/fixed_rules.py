@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from foldwise.ensembles.heterogeneous import HeterogeneousEnsemble
-from foldwise.ensembles.rules import Rule, combine
+from foldwise.ensembles.rules import Rule, ballots, combine
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Learner, Model, decide
 from foldwise.records.predictions import Predictions
@@ -42,7 +42,11 @@ class Combined(HeterogeneousEnsemble):
     independent: bool
 
     def predict(self, table: Table, rows: Ints) -> Floats:
-        return combine(self.rule, self.member_predictions(table, rows), self.prior, self.independent)
+        if self.rule == "vote":
+            opinions = ballots(self.member_labels(table, rows, self.prior), table.outputs)
+        else:
+            opinions = self.member_predictions(table, rows)
+        return combine(self.rule, opinions, self.prior, self.independent)
 
 
 def combine_stored(recipe: Recipe, members: Sequence[Predictions]) -> Predictions:
@@ -53,15 +57,18 @@ def combine_stored(recipe: Recipe, members: Sequence[Predictions]) -> Prediction
     first = members[0]
     prior = first.prior.repeat(first.n_test, axis=0)
     # A member that gave labels only is sure of them.
-    one_hot = np.eye(prior.shape[1])
-    posteriors = np.array([np.where(np.isnan(each.scores), one_hot[each.labels], each.scores) for each in members])
-    scores = combine(cast(Rule, recipe.type), posteriors, prior, on_separate_views(recipe.members))
+    opinions = [
+        np.where(np.isnan(each.scores) | (recipe.type == "vote"), ballots(each.labels, prior.shape[1]), each.scores)
+        for each in members
+    ]
+    scores = combine(cast(Rule, recipe.type), np.array(opinions), prior, on_separate_views(recipe.members))
     unknown = np.full(len(first.n_test), np.nan)
     return replace(
         first,
         scores=scores,
         labels=decide(scores, prior) if prior.shape[1] > 1 else first.labels,
         calibrated=np.all([each.calibrated for each in members], axis=0),
+        has_threshold=np.zeros(len(unknown), bool),
         sample_loss=unknown,
         table_loss=unknown,
         fit_seconds=np.sum([each.fit_seconds for each in members], axis=0),

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldwise.ensembles.rules import Rule, conclude, terms
+from foldwise.ensembles.rules import Rule, ballots, conclude, terms
 from foldwise.errors import StudyError
 from foldwise.learners.delegate import Delegate
 from foldwise.records.arrays import Floats, Ints
-from foldwise.records.learner import Learner, Model
+from foldwise.records.learner import Learner, Model, labels_of
 from foldwise.records.sample import Sample
 from foldwise.records.seeds import Seed
 from foldwise.records.table import Table
@@ -38,7 +38,10 @@ class Fused(Delegate):
         kin = np.flatnonzero(np.isin(table.groups, table.groups[rows]))
         order = self._order(table, kin, table.groups[kin])
         groups = table.groups[kin[order]]
-        evidence = terms(self.rule, self.model.predict(table, kin), self.prior)[order]
+        opinions = self.model.predict(table, kin)
+        if self.rule == "vote":
+            opinions = ballots(labels_of(self.model, table, kin, opinions, self.prior), table.outputs)
+        evidence = terms(self.rule, opinions)[order]
         places = np.argsort(order)[np.searchsorted(kin, rows)]
 
         start, stop = (np.searchsorted(groups, groups[places], side) for side in ("left", "right"))
@@ -53,11 +56,21 @@ class Fused(Delegate):
             raise StudyError("fusion's `window` needs the dataset's `time`, to tell which measurements are the latest.")
         return np.lexsort((table.time[rows], groups))
 
+    def own_labels(self, table: Table, rows: Ints, scores: Floats) -> Ints | None:
+        return super().own_labels(table, rows, scores) if table.groups is None else None
+
+    @property
+    def has_threshold(self) -> bool:
+        return False
+
     @property
     def labels_only(self) -> bool:
         return False
 
     def member_predictions(self, table: Table, rows: Ints) -> None:
+        return None
+
+    def member_labels(self, table: Table, rows: Ints, prior: Floats) -> None:
         return None
 
     def staged_predictions(self, table: Table, rows: Ints, sizes: Ints) -> None:

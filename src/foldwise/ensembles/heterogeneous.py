@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise.records.arrays import Floats, Ints
-from foldwise.records.learner import Model
+from foldwise.records.learner import Model, labels_of
 from foldwise.records.table import Table
 
 
@@ -15,6 +15,9 @@ class HeterogeneousEnsemble(Model):
 
     def member_predictions(self, table: Table, rows: Ints) -> Floats:
         return np.array([member.predict(table, rows) for member in self.members])
+
+    def member_labels(self, table: Table, rows: Ints, prior: Floats) -> Ints:
+        return np.array([labels_of(each, table, rows, each.predict(table, rows), prior) for each in self.members])
 
     @property
     def calibrated(self) -> bool:

@@ -8,21 +8,23 @@ from typing import Literal
 import numpy as np
 
 from foldwise.records.arrays import Floats, Ints
-from foldwise.records.learner import decide
 
 Rule = Literal["vote", "mean", "sum", "product"]
 FLOOR = 1e-6
 """Under `product`, no member's probability counts as less, so that no one member has a veto."""
 
 
+def ballots(labels: Ints, outputs: int) -> Floats:
+    """Labels as posteriors that are sure of them, which is what `vote` takes."""
+    return (labels[..., None] == np.arange(outputs)).astype(float)
+
+
 def combine(rule: Rule, posteriors: Floats, prior: Floats, independent: bool) -> Floats:
     """Rows × outputs from members × rows × outputs. `independent` members count the prior once between them."""
-    return conclude(rule, terms(rule, posteriors, prior).sum(axis=0), len(posteriors), prior, independent)
+    return conclude(rule, terms(rule, posteriors).sum(axis=0), len(posteriors), prior, independent)
 
 
-def terms(rule: Rule, posteriors: Floats, prior: Floats) -> Floats:
-    if rule == "vote":
-        return (decide(posteriors, prior)[..., None] == np.arange(posteriors.shape[-1])).astype(float)
+def terms(rule: Rule, posteriors: Floats) -> Floats:
     return np.log(np.maximum(posteriors, FLOOR)) if rule == "product" else posteriors
 
 

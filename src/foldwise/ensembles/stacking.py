@@ -56,6 +56,16 @@ class Stack(HeterogeneousEnsemble):
     def predict(self, table: Table, rows: Ints) -> Floats:
         return self.final.predict(_level_one(table, rows, self.member_predictions(table, rows)), np.arange(len(rows)))
 
+    def own_labels(self, table: Table, rows: Ints, scores: Floats) -> Ints | None:
+        if type(self.final).own_labels is Model.own_labels:  # which spares the members a second prediction
+            return None
+        level_one = _level_one(table, rows, self.member_predictions(table, rows))
+        return self.final.own_labels(level_one, np.arange(len(rows)), scores)
+
+    @property
+    def has_threshold(self) -> bool:
+        return self.final.has_threshold
+
     @property
     def calibrated(self) -> bool:
         return self.final.calibrated

@@ -7,23 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.datasets.reading.names import require
 from foldwise.errors import StudyError
-from foldwise.learners.encoding import Encoded, EncodedLearner, Encoding
-from foldwise.learners.posteriors import softmax, widened
+from foldwise.learners.encoding import Encoded, EncodedLearner
+from foldwise.learners.foreign.classes import Numbering
+from foldwise.learners.foreign.parts import is_a, params_of, parts_of
+from foldwise.learners.foreign.scores import is_saturated, squeezed, unsaturated
+from foldwise.learners.foreign.seeding import seeded_globals, tame
 from foldwise.learners.prior import Prior
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Model, check_probabilities
 from foldwise.records.sample import Sample
-from foldwise.records.seeds import Seed, derive, generator
+from foldwise.records.seeds import Seed, generator
 from foldwise.records.table import Table
 from foldwise.settings.base import Task
 
 _TASKS: dict[str, tuple[Task, ...]] = {"classifier": ("classification",), "regressor": ("regression",)}
 
-
-class ClassWeights(dict[str, Any]):
-    """A `class_weight` from a study, whose keys are the labels as typed."""
+Inputs = Callable[[Table, Ints], Any]
+"""Gives some rows as the X that an estimator takes."""
 
 
 def tasks_of(estimator: Any) -> tuple[Task, ...]:
@@ -36,34 +37,49 @@ def tasks_of(estimator: Any) -> tuple[Task, ...]:
 
 @dataclass(frozen=True)
 class Adapter(EncodedLearner):
-    """Hands a new estimator the sample's rows and no others, encoded, with the classes that it holds as 0, 1, …"""
+    """Hands a new estimator the encoded rows."""
 
     path: str
     make: Callable[[], Any]
 
     def fit_encoded(self, data: Encoded, seed: Seed) -> Model:
-        table, estimator = data.table, self.make()
-        task = "regression" if table.is_regression else "classification"
-        if task not in tasks_of(estimator):
-            raise StudyError(
-                f"'{self.path}' does not do {task}, which the target calls for. "
-                "Choose another estimator, or set the dataset's `task`."
-            )
-        _tame(estimator, seed)
-        weighs = "sample_weight" in inspect.signature(estimator.fit).parameters
-        picks = np.flatnonzero(data.sample.mass) if weighs else _copies(data.sample, seed)
-        mass = data.sample.mass[picks]
-        weights = {"sample_weight": mass} if weighs and (mass != 1).any() else {}
-        if table.is_regression:
-            estimator.fit(data.x[picks], data.y[picks], **weights)
-            return AdaptedModel(data.encoding, estimator, "predict", None, 1)
-        present, y = np.unique(data.y[picks], return_inverse=True)
+        return fit_estimator(self.path, self.make(), data.encoding, data.x, data.table, data.sample, seed)
+
+
+def fit_estimator(path: str, estimator: Any, inputs: Inputs, x: Any, table: Table, sample: Sample, seed: Seed) -> Model:
+    """Fit on `x`, which holds the sample's rows and no others, with the classes among them as 0, 1, …"""
+    task = "regression" if table.is_regression else "classification"
+    if task not in tasks_of(estimator):
+        raise StudyError(
+            f"'{path}' does not do {task}, which the target calls for. "
+            "Choose another estimator, or set the dataset's `task`."
+        )
+    weighs = _weighs(estimator)
+    picks = np.flatnonzero(sample.mass) if weighs else _copies(sample, seed)
+    rows, mass = sample.rows[picks], sample.mass[picks]
+    more: dict[str, Any] = {"sample_weight": mass} if weighs and (mass != 1).any() else {}
+    if is_a(params_of(estimator).get("cv"), "GroupsConsumerMixin"):
+        more["groups"] = rows if table.groups is None else table.groups[rows]
+    y, numbering = table.y[rows], None
+    if not table.is_regression:
+        present, y = np.unique(y, return_inverse=True)
         if len(present) == 1:
-            return Prior().fit(table, data.sample, seed)
-        _number_classes(estimator, table.classes, present)
-        estimator.fit(data.x[picks], y, **weights)
-        method = next(name for name in ("predict_proba", "decision_function", "predict") if hasattr(estimator, name))
-        return AdaptedModel(data.encoding, estimator, method, present, table.outputs)
+            return Prior().fit(table, sample, seed)
+        numbering = Numbering(table.classes, present)
+        numbering.renumber_params(estimator)
+    tame(estimator, seed)
+    with seeded_globals(seed):
+        estimator.fit(x.take(picks, axis=0), y, **more)
+    if numbering is None:
+        return AdaptedModel(inputs, estimator, seed)
+    method = next(name for name in ("predict_proba", "decision_function", "predict") if hasattr(estimator, name))
+    return AdaptedClassifier(inputs, estimator, seed, numbering, method)
+
+
+def _weighs(estimator: Any) -> bool:
+    """Whether `fit` takes weights, and so do those of the models to which it would hand them on."""
+    models = [part for part in parts_of(estimator).values() if hasattr(part, "predict") and hasattr(part, "fit")]
+    return all("sample_weight" in inspect.signature(model.fit).parameters for model in models)
 
 
 def _copies(sample: Sample, seed: Seed) -> Ints:
@@ -73,67 +89,21 @@ def _copies(sample: Sample, seed: Seed) -> Ints:
     return generator(seed, "resample").choice(len(sample), sample.size, p=sample.mass / sample.mass.sum())
 
 
-def _number_classes(estimator: Any, classes: tuple[str, ...], present: Ints) -> None:
-    """Key the class weights by the numbers that the estimator gets for the labels."""
-    for key, weights in getattr(estimator, "get_params", dict)().items():
-        if isinstance(weights, ClassWeights):
-            named = {require(label, classes, "The target", key, "class"): each for label, each in weights.items()}
-            estimator.set_params(**{key: {place: named.get(classes[code], 1) for place, code in enumerate(present)}})
-
-
-def _tame(estimator: Any, seed: Seed) -> None:
-    """Make the estimator, and those inside it, repeatable, quiet and single-threaded."""
-    if not hasattr(estimator, "get_params"):
-        if getattr(estimator, "random_state", 0) is None:
-            estimator.random_state = derive(seed, "random_state") % 2**31
-        return
-    params, changes = estimator.get_params(deep=True), dict[str, Any]()
-    for key, value in params.items():
-        owner, _, name = key.rpartition("__")
-        library = type(params.get(owner, estimator)).__module__.partition(".")[0]
-        if name == "random_state" and value is None:
-            changes[key] = derive(seed, key) % 2**31
-        elif name == "n_jobs":
-            # None is one job in scikit-learn, which warns of any other value in places; elsewhere it is every core.
-            changes[key] = None if library == "sklearn" else 1
-        elif name == "decision_function_shape":
-            changes[key] = "ovr"
-        if name == "n_jobs" and library == "lightgbm":
-            changes[key.removesuffix(name) + "verbose"] = -1
-    if changes:
-        estimator.set_params(**changes)
-
-
 @dataclass(frozen=True, eq=False)
 class AdaptedModel(Model):
-    encoding: Encoding
+    inputs: Inputs
     estimator: Any
-    method: str
-    present: Ints | None
-    """None for regression."""
-    outputs: int
+    seed: Seed
 
     def predict(self, table: Table, rows: Ints) -> Floats:
-        answer = getattr(self.estimator, self.method)(self.encoding(table, rows).copy())
-        scores = np.asarray(answer, np.float64).reshape(len(rows), -1)
-        if self.present is None:
-            return scores
-        if self.method == "predict":
-            scores = scores == np.arange(len(self.present))
-        elif self.method == "decision_function":
-            scores = softmax((np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores).T).T
-        if scores.shape[1] != len(self.present):
-            raise ValueError(f"{self.method} should give {len(self.present)} columns, not {scores.shape[1]}")
-        check_probabilities(scores)
-        return widened(scores / scores.sum(axis=1, keepdims=True), self.present, self.outputs)
+        return self._numbers("predict", table, rows)
 
-    @property
-    def calibrated(self) -> bool:
-        return self.present is None or self.method == "predict_proba"
+    def _answer(self, method: str, table: Table, rows: Ints) -> Any:
+        with seeded_globals(self.seed):
+            return getattr(self.estimator, method)(self.inputs(table, rows).copy())
 
-    @property
-    def labels_only(self) -> bool:
-        return self.present is not None and self.method == "predict"
+    def _numbers(self, method: str, table: Table, rows: Ints) -> Floats:
+        return np.asarray(self._answer(method, table, rows), np.float64).reshape(len(rows), -1)
 
     @property
     def size(self) -> float:
@@ -141,3 +111,56 @@ class AdaptedModel(Model):
             return float(self.estimator.tree_.node_count)
         stored = getattr(self.estimator, "coef_", getattr(self.estimator, "support_vectors_", None))
         return float("nan") if stored is None else float(np.size(stored))
+
+
+@dataclass(frozen=True, eq=False)
+class AdaptedClassifier(AdaptedModel):
+    """Its labels are those of the estimator's `predict`, and its scores those of `method`."""
+
+    numbering: Numbering
+    method: str
+
+    def predict(self, table: Table, rows: Ints) -> Floats:
+        scores = np.zeros((len(rows), table.outputs))
+        if self.labels_only:
+            scores[np.arange(len(rows)), self._labels(table, rows)] = 1
+            return scores
+        own = getattr(self.estimator, "classes_", None)
+        classes = self.numbering.present if own is None else self.numbering.codes(own)
+        found = self._probabilities(table, rows) if self.calibrated else squeezed(self._margins(table, rows))
+        if found.shape[1] != len(classes):
+            raise ValueError(f"{self.method} should give {len(classes)} columns, not {found.shape[1]}")
+        scores[:, classes] = found
+        return scores
+
+    def own_labels(self, table: Table, rows: Ints, scores: Floats) -> Ints | None:
+        return None if self.labels_only else self._labels(table, rows)
+
+    def _labels(self, table: Table, rows: Ints) -> Ints:
+        labels = self.numbering.codes(self._answer("predict", table, rows))
+        if len(labels) != len(rows):
+            raise ValueError(f"predict should give {len(rows)} labels, not {len(labels)}")
+        return labels
+
+    def _margins(self, table: Table, rows: Ints) -> Floats:
+        margins = self._numbers("decision_function", table, rows)
+        return np.hstack([-margins, margins]) if margins.shape[1] == 1 else margins
+
+    def _probabilities(self, table: Table, rows: Ints) -> Floats:
+        probabilities = self._numbers("predict_proba", table, rows)
+        check_probabilities(probabilities)
+        if probabilities.shape[1] == 2 and hasattr(self.estimator, "decision_function") and is_saturated(probabilities):
+            return unsaturated(probabilities, self._margins(table, rows))
+        return probabilities
+
+    @property
+    def calibrated(self) -> bool:
+        return self.method == "predict_proba"
+
+    @property
+    def labels_only(self) -> bool:
+        return self.method == "predict"
+
+    @property
+    def has_threshold(self) -> bool:
+        return any(is_a(part, "BaseThresholdClassifier") for part in parts_of(self.estimator).values())

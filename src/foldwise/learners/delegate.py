@@ -21,6 +21,12 @@ class Delegate(Model):
     def predict(self, table: Table, rows: Ints) -> Floats:
         return self.model.predict(self.seen(table), rows)
 
+    def own_labels(self, table: Table, rows: Ints, scores: Floats) -> Ints | None:
+        return self.model.own_labels(self.seen(table), rows, scores)
+
+    def member_labels(self, table: Table, rows: Ints, prior: Floats) -> Ints | None:
+        return self.model.member_labels(self.seen(table), rows, prior)
+
     def member_predictions(self, table: Table, rows: Ints) -> Floats | None:
         return self.model.member_predictions(self.seen(table), rows)
 
@@ -30,6 +36,10 @@ class Delegate(Model):
     @property
     def calibrated(self) -> bool:
         return self.model.calibrated
+
+    @property
+    def has_threshold(self) -> bool:
+        return self.model.has_threshold
 
     @property
     def labels_only(self) -> bool:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from foldwise.learners.encoding import sharing
 from foldwise.records.arrays import Floats, Ints
-from foldwise.records.learner import Learner, Model, decide
+from foldwise.records.learner import Learner, Model, labels_of
 from foldwise.records.sample import Sample
 from foldwise.records.seeds import Seed
 from foldwise.records.table import Table
@@ -69,12 +69,15 @@ class _PlainMember:
     def predict(self, table: Table, rows: Ints) -> Floats:
         return self.model.predict(_narrowed(table, self.columns), rows)
 
+    def labels(self, table: Table, rows: Ints) -> Ints:
+        seen = _narrowed(table, self.columns)
+        return labels_of(self.model, seen, rows, self.model.predict(seen, rows), self.prior)
+
     def add(self, inputs: tuple[Table, Ints], out: Floats, weight: float, vote: bool) -> None:
-        scores = self.predict(*inputs)
         if vote and not inputs[0].is_regression:
-            out[np.arange(len(out)), decide(scores, self.prior)] += weight
+            out[np.arange(len(out)), self.labels(*inputs)] += weight
         else:
-            out += weight * scores
+            out += weight * self.predict(*inputs)
 
 
 class PlainTrainer:
@@ -94,8 +97,9 @@ class PlainTrainer:
         return self.latest
 
     def fitted(self) -> NDArray[Any]:
-        scores = self.latest.predict(self.table, self.rows)
-        return scores[:, 0] if self.table.is_regression else decide(scores, self.prior)
+        if self.table.is_regression:
+            return self.latest.predict(self.table, self.rows)[:, 0]
+        return self.latest.labels(self.table, self.rows)
 
 
 def _narrowed(table: Table, columns: Ints | None) -> Table:

@@ -18,7 +18,7 @@ from foldwise.models.build import build
 from foldwise.models.features import Features, as_frame, column_names, labels, moments
 from foldwise.models.lookup import Lookup
 from foldwise.records.arrays import Floats, Ints
-from foldwise.records.learner import decide
+from foldwise.records.learner import labels_of
 from foldwise.records.sample import Sample
 from foldwise.records.table import Table
 from foldwise.settings.base import Task
@@ -145,11 +145,12 @@ class _Estimator(BaseEstimator):
             table.with_columns([j for j, name in enumerate(names) if name not in table.aside]) if table.aside else table
         )
 
-    def _scores(self, X: Any, groups: Any, time: Any) -> Floats:
+    def _scored(self, X: Any, groups: Any, time: Any) -> tuple[Table, Floats]:
         check_is_fitted(self, "model_")
         frame = X if isinstance(X, pd.DataFrame) else as_frame(X)
         validate_data(self, frame, reset=False, skip_check_array=True)
-        return self.model_.predict(self._table(as_frame(frame), groups, time), np.arange(len(frame)))
+        table = self._table(as_frame(frame), groups, time)
+        return table, self.model_.predict(table, np.arange(len(frame)))
 
 
 class Classifier(ClassifierMixin, _Estimator):
@@ -167,13 +168,14 @@ class Classifier(ClassifierMixin, _Estimator):
 
     def predict_proba(self, X: Any, groups: Any = None, time: Any = None) -> Floats:
         """`groups` and `time` serve `fusion`, which takes each row alone without them."""
-        return self._scores(X, groups, time)
+        _, scores = self._scored(X, groups, time)
+        return scores if self.model_.calibrated else scores / scores.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any, groups: Any = None, time: Any = None) -> np.ndarray:
         """A tie goes to the class that was commonest in training."""
-        scores = self._scores(X, groups, time)
-        if self._cut is None or not self.model_.calibrated:
-            return self.classes_[decide(scores, self._prior)]
+        table, scores = self._scored(X, groups, time)
+        if self._cut is None or not self.model_.calibrated or self.model_.has_threshold:
+            return self.classes_[labels_of(self.model_, table, np.arange(len(table)), scores, self._prior)]
         positive, threshold = self._cut
         return self.classes_[np.where(scores[:, positive] > threshold, positive, 1 - positive)]
 
@@ -185,7 +187,7 @@ class Regressor(RegressorMixin, _Estimator):
         return y.astype(np.float64), ()
 
     def predict(self, X: Any) -> Floats:
-        return self._scores(X, None, None)[:, 0]
+        return self._scored(X, None, None)[1][:, 0]
 
 
 _BY_TASK: dict[Task, type[Classifier | Regressor]] = {"classification": Classifier, "regression": Regressor}

@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 
 from foldwise.records.arrays import Floats, Ints
-from foldwise.records.learner import Learner, Model, check_probabilities, decide
+from foldwise.records.learner import Learner, Model, check_probabilities, labels_of
 from foldwise.records.predictions import Predictions
 from foldwise.records.sample import Split
 from foldwise.records.seeds import Seed, derive
@@ -40,6 +40,7 @@ def _fit_split(learner: Learner, table: Table, split: Split, seed: Seed, with_lo
         "n_train": float(split.train.size),
         "prior": prior,
         "calibrated": model.calibrated,
+        "has_threshold": model.has_threshold,
         "size": float(model.size),
         "n_members": float(model.n_members),
         "chosen": json.dumps(model.chosen, sort_keys=True),
@@ -67,7 +68,7 @@ def _predict(model: Model, table: Table, rows: Ints, prior: Floats) -> tuple[Flo
         return scores, np.zeros(len(rows), np.int64)
     if model.calibrated:
         check_probabilities(scores)
-    return scores, decide(scores, prior)
+    return scores, labels_of(model, table, rows, scores, prior)
 
 
 def _losses(table: Table, rows: Ints, scores: Floats, labels: Ints) -> Floats:

@@ -28,6 +28,12 @@ class SwappedModel(Delegate):
     def predict(self, table: Table, rows: Ints) -> Floats:
         return super().predict(table, rows)[:, ::-1]
 
+    def own_labels(self, table: Table, rows: Ints, scores: Floats) -> Ints | None:
+        return _other_class(super().own_labels(table, rows, scores[:, ::-1]))
+
+    def member_labels(self, table: Table, rows: Ints, prior: Floats) -> Ints | None:
+        return _other_class(super().member_labels(table, rows, prior[::-1]))
+
     def member_predictions(self, table: Table, rows: Ints) -> Floats | None:
         return _swapped_back(super().member_predictions(table, rows))
 
@@ -37,6 +43,10 @@ class SwappedModel(Delegate):
 
 def _swapped(table: Table) -> Table:
     return table.with_target(1 - table.y, table.classes[::-1])
+
+
+def _other_class(labels: Ints | None) -> Ints | None:
+    return None if labels is None else 1 - labels
 
 
 def _swapped_back(scores: Floats | None) -> Floats | None:

@@ -12,7 +12,7 @@ from foldwise.learners.delegate import Delegate
 from foldwise.learners.encoding import all_sharing
 from foldwise.measures.score import score
 from foldwise.models.build import build
-from foldwise.records.learner import Learner, Model, decide
+from foldwise.records.learner import Learner, Model, labels_of
 from foldwise.records.sample import Sample, Split
 from foldwise.records.seeds import Seed, derive, generator
 from foldwise.records.table import Table
@@ -62,8 +62,9 @@ class Tuned:
         rows = split.test[mass > 0]
         if not len(rows):
             return np.nan
-        scores = learner.fit(table, split.train, seed).predict(table, rows)
-        labels = decide(scores, split.train.prior(table)) if not table.is_regression else None
+        model = learner.fit(table, split.train, seed)
+        scores = model.predict(table, rows)
+        labels = None if table.is_regression else labels_of(model, table, rows, scores, split.train.prior(table))
         positive = table.classes.index(self.recipe.positive) if self.recipe.positive in table.classes else None
         return as_loss(measure, score(measure, table.y[rows], scores, labels, positive, mass[mass > 0]))
 

@@ -21,6 +21,15 @@ class Model:
         """One row of class probabilities (or one value) per row, from any table with the training table's columns."""
         raise NotImplementedError
 
+    def own_labels(self, table: Table, rows: Ints, scores: Floats) -> Ints | None:
+        """Each row's class, where that need not be the one with the top score. `scores` is what `predict` gave."""
+        return None
+
+    @property
+    def has_threshold(self) -> bool:
+        """Whether its labels come from a threshold set on purpose, which a dataset's threshold or costs leave alone."""
+        return False
+
     @property
     def calibrated(self) -> bool:
         """Whether the scores are meant as probabilities. Those that only rank get no calibration measures."""
@@ -49,6 +58,11 @@ class Model:
         """Members × rows × outputs, for ensembles whose members each predict the target."""
         return None
 
+    def member_labels(self, table: Table, rows: Ints, prior: Floats) -> Ints | None:
+        """Members × rows: the class that each of those members picks."""
+        scores = self.member_predictions(table, rows)
+        return None if scores is None else decide(scores, prior)
+
     def staged_predictions(self, table: Table, rows: Ints, sizes: Ints) -> Floats | None:
         """Sizes × rows × outputs: what the first `size` members predict, for ensembles that grow by members."""
         return None
@@ -61,6 +75,12 @@ class Learner(Protocol):
 def check_probabilities(scores: Floats) -> None:
     if scores.min(initial=0) < -SLACK or np.abs(scores.sum(axis=1) - 1).max(initial=0) > SLACK:
         raise ValueError("the model's probabilities should lie between 0 and 1, and sum to 1 in each row")
+
+
+def labels_of(model: Model, table: Table, rows: Ints, scores: Floats, prior: Floats) -> Ints:
+    """The class that the model picks for each row to which it gave these `scores`."""
+    own = model.own_labels(table, rows, scores)
+    return decide(scores, prior) if own is None else own
 
 
 def decide(scores: Floats, prior: Floats) -> Ints:

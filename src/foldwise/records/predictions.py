@@ -34,6 +34,7 @@ class Predictions:
     prior: Floats
     """Splits × outputs: `Sample.prior` of the training set."""
     calibrated: Bools
+    has_threshold: Bools
     sample_loss: Floats
     """`bootstrap` and `jackknife`: mean 0/1 or squared loss on the fit's own sample, copies counted."""
     table_loss: Floats
@@ -55,6 +56,7 @@ class Predictions:
             "fold": np.arange(count),
             "prior": np.full((count, scores.shape[1]), np.nan),
             "calibrated": np.ones(count, bool),
+            "has_threshold": np.zeros(count, bool),
             "chosen": np.full(count, "{}"),
         }
         given = per_split | {"rows": rows, "scores": scores, "labels": labels, "n_test": n_test}

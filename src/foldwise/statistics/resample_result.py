@@ -45,9 +45,14 @@ class ResampleResult:
         return reasons | lacks_of(self.stored)
 
     @property
+    def keeps_its_labels(self) -> bool:
+        """Whether the dataset's threshold and costs may not decide anew from the model's scores."""
+        return "probabilities" in self.lacks or bool(self.stored.has_threshold.any())
+
+    @property
     def threshold(self) -> float | None:
         """The dataset's, where it applies to this model."""
-        applies = len(self.panel.classes) == 2 and "probabilities" not in self.lacks
+        applies = len(self.panel.classes) == 2 and not self.keeps_its_labels
         return self.panel.judging.threshold if applies else None
 
     @cached_property
@@ -72,7 +77,7 @@ class ResampleResult:
             costs=None if judging.costs is None else np.array(judging.costs, float),
             priors=None if judging.priors is None else np.array(judging.priors) / sum(judging.priors),
             trained_on=trained_on if np.isfinite(trained_on).all() else None,
-            labels_are_final=self.threshold is not None or "probabilities" in self.lacks or not costs_matter,
+            labels_are_final=self.threshold is not None or self.keeps_its_labels or not costs_matter,
             tally=self.replicates,
         )
 

@@ -1,0 +1,1 @@
+"""What the adapter knows of other libraries' estimators."""
