@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from foldwise.ensembles.fixed_rules import combine_stored, on_separate_views
-from foldwise.ensembles.rules import combine
+from foldwise.ensembles.rules import ballots, combine
 from foldwise.models.build import build
 from foldwise.models.fitting import fit_splits
 from foldwise.records.learner import decide
@@ -17,7 +17,7 @@ def seeing(name, *columns):
 
 @pytest.mark.parametrize(
     ("rule", "independent", "expected"),
-    [("sum", True, 0.3), ("product", True, 0.2), ("sum", False, 0.6), ("product", False, 36 / 52), ("vote", True, 1)],
+    [("sum", True, 0.3), ("product", True, 0.2), ("sum", False, 0.6), ("product", False, 36 / 52)],
 )
 def test_check_values(rule, independent, expected):
     found = combine(rule, np.array([[[0.6, 0.4]]] * 2), np.array([0.9, 0.1]), independent)
@@ -31,8 +31,7 @@ def test_members_that_rule_each_other_out_leave_a_product_finite():
 @pytest.mark.parametrize("prior", [[0.3, 0.7], [0.7, 0.3]])
 def test_a_tied_vote_goes_to_the_largest_prior(prior):
     prior = np.array(prior)
-    for posteriors in ([[[0.9, 0.1]], [[0.4, 0.6]]], [[[0.5, 0.5]]]):
-        assert decide(combine("vote", np.array(posteriors), prior, False), prior) == prior.argmax()
+    assert decide(combine("vote", ballots(np.array([[0], [1]]), 2), prior, False), prior) == prior.argmax()
 
 
 def test_views_are_separate_only_where_no_feature_is_shared():

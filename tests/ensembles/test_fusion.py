@@ -28,6 +28,7 @@ def test_a_row_gets_the_rule_over_its_groups_latest_measurements(rule, window):
     table = repeated_measurements(20)
     split = halves(table)
     single, groups, time = predicted(recipe("lda"), table), table.groups[split.test], table.time[split.test]
+    single = np.eye(2)[single.argmax(axis=1)] if rule == "vote" else single
     for row, found in enumerate(predicted(recipe("fusion", recipe("lda"), rule=rule, window=window), table)):
         kin = np.flatnonzero(groups == groups[row])
         if window:
