@@ -25,8 +25,27 @@ def test_it_matches_the_scikit_learn_interface_on_native_categories(classes, mor
     table = table_of(x, y, {0: 6})
     table = table.with_features(x, tuple(replace(each, name="a<b [y]") for each in table.columns))
     model = XGBoost(params).fit(table, halves(table).train, 0)
-    np.testing.assert_allclose(model.predict(table, halves(table).test), expected, atol=1e-6)
+    np.testing.assert_allclose(model.predict(table, halves(table).test), expected, atol=1e-5)
     assert model.size == len(peer.get_booster().trees_to_dataframe())
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"gamma": 300, "reg_alpha": 20, "max_delta_step": 8, "base_score": 90},
+        {"objective": "reg:pseudohubererror", "huber_slope": 30, "base_score": 100},
+        {"objective": "reg:absoluteerror"},
+        {"objective": "reg:quantileerror", "quantile_alpha": 0.8},
+        {"objective": "reg:gamma"},
+        {"objective": "count:poisson"},
+    ],
+)
+def test_params_and_objectives_keep_their_meaning_in_the_targets_own_unit(params):
+    x, _ = blobs(400)
+    y, params = 100 + 10 * x[:, 0] + 5 * x[:, 1] ** 2, params | {"n_estimators": 3, "max_depth": 2}
+    check(params)
+    expected = XGBRegressor(**params, n_jobs=1).fit(x[:200], y[:200]).predict(x[200:])
+    np.testing.assert_allclose(predicted(recipe("xgboost", params=params), table_of(x, y))[:, 0], expected, rtol=1e-5)
 
 
 def test_a_stage_is_a_shorter_fit():

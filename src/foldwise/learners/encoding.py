@@ -109,7 +109,7 @@ class Encoding:
         self.centre, self.factor = np.empty((2, len(self.numeric)))
         for block in _blocks(len(self.numeric), len(sample)):
             values = values_of(table, sample.rows, self.numeric[block])
-            self.centre[block], self.factor[block] = _standardisers(values, sample.mass)
+            self.centre[block], self.factor[block] = standardisers(values, sample.mass)
         categorical = max(len(table.columns) - len(self.numeric), 1)
         most = max(LEVELS_PER_COLUMN, min(INDICATORS, INDICATOR_VALUES // len(sample)) // categorical)
         self.levels = Levels.learn(table, sample, most, number_missing=True)
@@ -134,7 +134,7 @@ class Encoding:
         return x
 
 
-def _standardisers(values: Floats, mass: Floats) -> tuple[Floats, Floats]:
+def standardisers(values: Floats, mass: Floats) -> tuple[Floats, Floats]:
     """Each column's mean and 1 / its deviation after imputing; 0 for a constant column. Overwrites `values`."""
     low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
     # Working within each column's range keeps 1e200 and 1e-200 from overflowing or vanishing when squared.

@@ -12,6 +12,7 @@ from foldwise.errors import StudyError, suggest
 from foldwise.learners.encoding import Levels, values_of
 from foldwise.learners.posteriors import widened
 from foldwise.learners.prior import Prior
+from foldwise.learners.xgboost_units import TargetUnit, column_units
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Model
 from foldwise.records.sample import Sample
@@ -53,7 +54,7 @@ def check(params: Mapping[str, Any]) -> None:
         if given.get("objective") in CLASS_OBJECTIVES:
             del given["objective"]
         try:
-            data = xgboost.DMatrix(np.eye(2), [0, 1], nthread=1)
+            data = xgboost.DMatrix(np.eye(2), [0.5, 1], nthread=1)  # targets that every objective takes
             xgboost.train(given | {"nthread": 1, "verbosity": 0}, data, 1)
         except xgboost.core.XGBoostError as error:
             reason = re.sub(r"^\[.*?\] \S+: ", "", str(error)).splitlines()[0]
@@ -85,7 +86,12 @@ class XGBoost:
         params = {name: value for name, value in self.params.items() if name in PARAMS and value is not None}
         rounds = params.pop("n_estimators", ROUNDS)
         y, present = table.y[sample.rows], np.zeros(1, np.int64)
-        if not table.is_regression:
+        target = TargetUnit()
+        if table.is_regression:
+            objective = params.get("objective", "reg:squarederror")
+            target = TargetUnit.learn(y, sample.mass, objective)
+            y, params = (y - target.origin) / target.unit, target.params(params, objective)
+        else:
             present, y = np.unique(y, return_inverse=True)
             if len(present) == 1:
                 return Prior().fit(table, sample, seed)
@@ -96,11 +102,11 @@ class XGBoost:
                 {"objective": "binary:logistic"} if two else {"objective": "multi:softprob", "num_class": len(present)}
             )
 
-        levels = Levels.learn(table, sample)
+        matrix = Matrix.learn(table, sample)
         linear = params.get("booster") == "gblinear"
         binned = params.get("tree_method", "hist") in ("hist", "auto") and not linear
         data = (xgboost.QuantileDMatrix if binned else xgboost.DMatrix)(
-            _matrix(table, sample.rows, levels),
+            matrix(table, sample.rows),
             y,
             weight=None if (sample.mass == 1).all() else sample.mass,
             feature_types=_types(table),
@@ -111,7 +117,7 @@ class XGBoost:
         booster = xgboost.Booster({"random_state": seed % 2**31} | params | {"nthread": 1, "verbosity": 0}, [data])
         for iteration in range(rounds):
             booster.update(data, iteration)
-        return XGBoostModel(booster.reset(), levels, present, table.outputs, linear)
+        return XGBoostModel(booster.reset(), matrix, target, present, table.outputs, linear)
 
 
 def _types(table: Table) -> list[str] | None:
@@ -119,26 +125,43 @@ def _types(table: Table) -> list[str] | None:
     return types if "c" in types else None
 
 
-def _matrix(table: Table, rows: Ints, levels: Levels) -> np.ndarray:
-    values = values_of(table, rows, np.arange(len(table.columns)))
-    codes = levels(table, rows)
-    values[levels.columns] = np.where(codes < 0, np.nan, codes)
-    return np.ascontiguousarray(values.clip(-LARGEST, LARGEST, out=values).T, np.float32)
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """Gives rows in single precision, with the categories of the training rows numbered from 0."""
+
+    levels: Levels
+    origins: Floats
+    units: Floats
+
+    @classmethod
+    def learn(cls, table: Table, sample: Sample) -> "Matrix":
+        values = values_of(table, sample.rows, np.arange(len(table.columns)))
+        return cls(Levels.learn(table, sample), *column_units(values))
+
+    def __call__(self, table: Table, rows: Ints) -> np.ndarray:
+        values = values_of(table, rows, np.arange(len(table.columns)))
+        moved = np.flatnonzero((self.origins != 0) | (self.units != 1))
+        with np.errstate(over="ignore"):
+            values[moved] = (values[moved] - self.origins[moved, None]) / self.units[moved, None]
+        codes = self.levels(table, rows)
+        values[self.levels.columns] = np.where(codes < 0, np.nan, codes)
+        return np.ascontiguousarray(values.clip(-LARGEST, LARGEST, out=values).T, np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class XGBoostModel(Model):
     booster: Any
-    levels: Levels
+    matrix: Matrix
+    target: TargetUnit
     present: Ints
     outputs: int
     linear: bool
 
     def predict(self, table: Table, rows: Ints) -> Floats:
-        return self._after(0, table, _matrix(table, rows, self.levels))
+        return self._after(0, table, self.matrix(table, rows))
 
     def staged_predictions(self, table: Table, rows: Ints, sizes: Ints) -> Floats | None:
-        x = _matrix(table, rows, self.levels)
+        x = self.matrix(table, rows)
         return None if self.linear else np.array([self._after(min(size, self.n_members), table, x) for size in sizes])
 
     def _after(self, rounds: int, table: Table, x: np.ndarray) -> Floats:
@@ -151,7 +174,7 @@ class XGBoostModel(Model):
             raw = self.booster.inplace_predict(x, iteration_range=(0, int(rounds)), validate_features=False)
         scores = raw.astype(np.float64).reshape(len(x), -1)
         if table.is_regression:
-            return scores
+            return self.target.origin + self.target.unit * scores
         if len(self.present) == 2:
             scores = np.hstack([1 - scores, scores])
         return widened(scores / scores.sum(axis=1, keepdims=True), self.present, self.outputs)
