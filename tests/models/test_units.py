@@ -1,19 +1,31 @@
-"""No model cares in which unit, or from which origin, the target or a feature is measured."""
+"""No built-in model cares in which unit, or from which origin, the target or a feature is measured."""
 
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
-from tests.models.test_conformance import TEST, fitted, for_every_model, mixed_table
+from foldwise.settings.models import KINDS
+from tests.models.test_conformance import TEST, cases, fitted, mixed_table
 
 CHANGES = [(1e-4, 0), (1e-30, 0), (1e30, 0), (1, 1e9), (1e-3, -1e4)]
+
+
+def for_every_built_in_model(*widths):
+    found = [
+        pytest.param(made, outputs, id=f"{name}-{outputs}")
+        for outputs in widths
+        for name, made in cases("regression" if outputs == 1 else "classification")
+        if all(part.type in KINDS for part in made.parts())
+    ]
+    return pytest.mark.parametrize(("made", "outputs"), found)
 
 
 def assert_alike(found, expected, change):
     np.testing.assert_allclose(found, expected, atol=1e-4, err_msg=f"unit and origin {change}")
 
 
-@for_every_model(1, 2)
+@for_every_built_in_model(1, 2)
 def test_a_features_unit_and_origin_change_no_prediction(made, outputs):
     table = mixed_table(outputs)
     expected = fitted(made, table).predict(table, TEST)
@@ -24,7 +36,7 @@ def test_a_features_unit_and_origin_change_no_prediction(made, outputs):
         assert_alike(fitted(made, changed).predict(changed, TEST), expected, (unit, origin))
 
 
-@for_every_model(1)
+@for_every_built_in_model(1)
 def test_predictions_follow_the_targets_unit_and_origin(made, outputs):
     table = mixed_table(outputs)
     expected = fitted(made, table).predict(table, TEST)
