@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 from scipy.spatial import ConvexHull
 from sklearn import metrics
 
@@ -94,3 +95,41 @@ def test_residuals_are_one_bounded_sample_for_all_models():
     truths = [points(tables, "residuals", model).sum(axis=0) for model in ("m0", "m1")]
     assert len(truths[0]) == 500
     assert truths[0] == pytest.approx(truths[1])
+
+
+def band(tables, curve):
+    return tables["curves"].query("curve == @curve and model == 'm'")[["low", "high"]].to_numpy().T
+
+
+def test_the_bands_of_one_test_set_are_wilsons_and_students():
+    p = np.linspace(0, 1, 80)
+    tables = evaluate(one_test_set(Y * 1, {"m": p}))
+    wilson = stats.binomtest(2, 8).proportion_ci(2 * stats.norm.cdf(stats.t.ppf(0.975, 79)) - 1, "wilson")
+    assert band(tables, "reliability")[:, 3] == pytest.approx(wilson)
+    gains = (p > 0.2) * np.where(Y, 1, -0.25)
+    assert band(tables, "net_benefit")[:, 19] == pytest.approx(stats.ttest_1samp(gains, 0).confidence_interval())
+
+
+@pytest.mark.parametrize("curve", ["roc", "precision_recall", "reliability", "net_benefit"])
+def test_copies_of_a_row_in_one_group_do_not_narrow_a_band(curve):
+    once = evaluate(one_test_set(Y * 1, {"m": noisy(1)}))
+    copied = evaluate(one_test_set(Y.repeat(5) * 1, {"m": noisy(1).repeat(5)}, groups=np.arange(400) // 5))
+    assert band(copied, curve) == pytest.approx(band(once, curve))
+
+
+def test_the_band_of_an_roc_curve_holds_the_true_curve():
+    y, at, held = np.arange(150) % 3 == 0, np.array([0.1, 0.3, 0.6]), []
+    truth = stats.norm.cdf(1 + stats.norm.ppf(at))
+    for seed in range(60):
+        tables = evaluate(one_test_set(y * 1, {"m": noisy(1, seed, y)}))
+        low, high = (np.interp(at, points(tables, "roc", "m")[0], end) for end in band(tables, "roc"))
+        held.append((low < truth) & (truth < high))
+        assert (high - low).max() < 0.65
+    assert np.mean(held) > 0.92
+
+
+def test_of_very_many_classes_only_the_commonest_get_curves():
+    y = np.append(np.arange(80) % 40, [38, 39])
+    scores = np.random.default_rng(0).dirichlet(np.ones(40), len(y))
+    curves = evaluate(one_test_set(y, {"m": scores}, tuple(map(str, range(40)))))["curves"].query("curve == 'roc'")
+    assert set(curves["class"]) == set(map(str, [*range(28), 38, 39]))

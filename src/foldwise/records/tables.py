@@ -52,8 +52,9 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     # net_benefit and net_benefit_all (threshold, net benefit; two classes only), reliability (mean forecast, share
     # true), residuals (predicted value, truth − predicted). roc_hull and net_benefit_all, which treats every row,
     # have no model. class: the positive one, or each against the rest; absent for residuals, and for the reliability
-    # of many classes, which is that of the likeliest class.
-    "curves": (*_CELL, "curve", "class", "x", "y"),
+    # of many classes, which is that of the likeliest class. Of over 30 classes, only the commonest 30 have curves.
+    # low, high: the band of y at each point alone, NaN for residuals and the curves without a model.
+    "curves": (*_CELL, "curve", "class", "x", "y", "low", "high"),
     # One row for each a whose curve is nowhere below b's, and somewhere above it.
     "roc_dominance": ("dataset", "scheme", "class", *_PAIR),
     # Two classes: one row, the hull's best point for the costs and priors, and the model that reaches it.

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from foldwise.measures.probabilities import forecasts
+from foldwise.measures.sums import sum_by
 from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Floats
 from foldwise.records.seeds import generator
+from foldwise.statistics.bands import Band, Bands
 from foldwise.statistics.frames import Block
 from foldwise.statistics.resample_result import ResampleResult
 from foldwise.statistics.roc import TOLERANCE, Roc
@@ -22,20 +24,39 @@ THRESHOLDS = np.arange(1, 100) / 100
 def curves(result: ResampleResult, rocs: Mapping[int, Roc]) -> Iterator[Block]:
     t, classes = result.tested, result.panel.classes
 
-    def block(curve: str, label: str, points: tuple[Floats, Floats]) -> Block:
-        return {"model": result.name, "curve": curve, "class": label, "x": points[0], "y": points[1]}
+    def block(curve: str, label: str, x: Floats, y: Floats, band: Band | None = None) -> Block:
+        low, high = (np.nan, np.nan) if band is None else band
+        return {"model": result.name, "curve": curve, "class": label, "x": x, "y": y, "low": low, "high": high}
 
     if not classes:
-        yield block("residuals", "", _residuals(result))
+        yield block("residuals", "", *_residuals(result))
         return
+    bands = Bands(t.weights, result.design.row, result.design.unit, result.panel.judging.alpha)
     points = POINTS if len(classes) == 2 else POINTS_OF_MANY_CLASSES
     for k, roc in rocs.items():
-        yield block("roc", classes[k], thinned(roc.x, roc.y, points))
-        yield block("precision_recall", classes[k], precision_recall(t, k, points // 2))
+        # A row's place in its split stands for all the cuts that it falls above or below.
+        ranking = t.rankings[k]
+        steps = sum_by(ranking.step, t.weights)
+        place = (ranking.down_to(steps) / ranking.by_split(steps)[ranking.split])[ranking.step]
+        members, others = (bands.effective_rows(place, side) for side in (ranking.member, ~ranking.member))
+        x, y = thinned(roc.x, roc.y, points)
+        yield block("roc", classes[k], x, y, bands.of_trade(x, y, others, members))
+        x, y = precision_recall(t, k, points // 2)
+        yield block("precision_recall", classes[k], x, y, _precision_band(bands, x, y, members))
     if "probabilities" not in result.lacks:
-        yield block("reliability", classes[t.positive] if len(classes) == 2 else "", reliability(t))
+        yield block("reliability", classes[t.positive] if len(classes) == 2 else "", *reliability(t, bands))
         if len(classes) == 2:
-            yield block("net_benefit", classes[t.positive], (THRESHOLDS, net_benefit(t)))
+            yield block("net_benefit", classes[t.positive], THRESHOLDS, *net_benefit(t, bands))
+
+
+def _precision_band(bands: Bands, recall: Floats, precision: Floats, members: float) -> Band:
+    """As for an ROC curve: precision's own interval, and how far the curve moves over the interval of the recall."""
+    below, above = bands.of_share(precision, np.maximum(recall * members, 1) / precision)
+    # A curve of few rows is a saw, and the way that precision falls is that of its upper edge.
+    edge = np.maximum.accumulate(precision[::-1])[::-1]
+    before, after = (np.interp(end, recall, edge) for end in bands.of_share(recall, members))
+    down, up = np.hypot(precision - below, edge - after), np.hypot(above - precision, before - edge)
+    return (precision - down).clip(0), (precision + up).clip(max=1)
 
 
 def thinned(x: Floats, y: Floats, points: int) -> tuple[Floats, Floats]:
@@ -53,15 +74,16 @@ def thinned(x: Floats, y: Floats, points: int) -> tuple[Floats, Floats]:
 def precision_recall(t: Tested, k: int, steps: int) -> tuple[Floats, Floats]:
     """The mean over the splits of the precision at the first score that reaches each recall."""
     ranking = t.rankings[k]
-    members, others = ranking.by_step(np.ones(len(t.y)))
+    members, others = ranking.by_step(t.weights)
     found, n_members = ranking.down_to(members), ranking.by_split(members)
     usable = (n_members > 0) & (ranking.by_split(others) > 0)
-    needed = np.maximum(np.ceil(np.outer(n_members, np.arange(steps + 1)) / steps), 1)
+    # Just short of each recall, and just above the first, so that rounding in the sums decides nothing.
+    needed = np.outer(n_members, np.maximum(np.arange(steps + 1) / steps - TOLERANCE, TOLERANCE))
     step = np.searchsorted(np.cumsum(members), ((np.cumsum(n_members) - n_members)[:, None] + needed)[usable])
     return np.arange(steps + 1) / steps, (found[step] / ranking.down_to(members + others)[step]).mean(axis=0)
 
 
-def reliability(t: Tested) -> tuple[Floats, Floats]:
+def reliability(t: Tested, bands: Bands) -> tuple[Floats, Floats, Band]:
     """Mean forecast and share true, in bins of equal count. Equal forecasts share a bin."""
     forecast, happened = forecasts(t)
     ordered = np.sort(forecast)
@@ -71,18 +93,22 @@ def reliability(t: Tested) -> tuple[Floats, Floats]:
     heavy = bounds[1:][bounds[1:] == bounds[:-1]]
     bins = np.searchsorted(np.union1d(edges, np.nextafter(heavy, np.inf)), forecast, "right")
     mass, said, came = (np.bincount(bins, t.weights * values) for values in (1.0, forecast, happened))
-    return said[mass > 0] / mass[mass > 0], came[mass > 0] / mass[mass > 0]
+    filled = np.flatnonzero(mass)
+    rows = np.array([bands.effective_rows(happened.astype(float), bins == each) for each in filled])
+    share = came[filled] / mass[filled]
+    return said[filled] / mass[filled], share, bands.of_share(share, rows)
 
 
-def net_benefit(t: Tested) -> Floats:
+def net_benefit(t: Tested, bands: Bands) -> tuple[Floats, Band]:
     """Of treating the rows whose probability is above each threshold (Vickers and Elkin 2006)."""
     forecast, happened = forecasts(t)
     passed = np.searchsorted(THRESHOLDS, forecast)
     true, false = (
-        np.cumsum(np.bincount(passed, t.weights * side, len(THRESHOLDS) + 1)[::-1])[-2::-1] / t.weights.sum()
+        np.cumsum(bands.bundled(side, passed, len(THRESHOLDS) + 1)[:, ::-1], axis=1)[:, ::-1]
         for side in (happened, ~happened)
     )
-    return true - false * THRESHOLDS / (1 - THRESHOLDS)
+    parts = true[:, 1:] - false[:, 1:] * THRESHOLDS / (1 - THRESHOLDS)
+    return parts.sum(axis=0), bands.of_means(parts, true[:, 0] + false[:, 0])
 
 
 def net_benefit_of_all(prevalence: float) -> Floats:

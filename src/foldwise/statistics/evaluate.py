@@ -47,7 +47,7 @@ def _fill(blocks: Blocks, panel: Panel) -> None:
     for model in panel.models:
         result = ResampleResult(model.name, panel, design, replicates)
         tested, own = result.tested, measure_all(result)
-        own_rocs = dict(_rocs(result))
+        own_rocs = roc.mean_rocs(tested) if panel.classes and "scores" not in result.lacks else {}
         for measure, each in own.items():
             if not isnan(each.value):
                 measured[measure][model.name] = each
@@ -75,13 +75,6 @@ def _fill(blocks: Blocks, panel: Panel) -> None:
     _add_joint_curves(blocks, panel.classes, tested, rocs)
 
 
-def _rocs(result: ResampleResult) -> Iterator[tuple[int, roc.Roc]]:
-    if result.panel.classes and "scores" not in result.lacks:
-        for k in result.tested.judged_classes:
-            if (curve := roc.mean_roc(result.tested, k)) is not None:
-                yield k, curve
-
-
 def _compared(panel: Panel) -> list[str]:
     """The headline, and then the measures that add to it.
 
@@ -107,7 +100,8 @@ def _add_joint_curves(
     """What belongs to no one model. `tested` is any model's, for its truths, costs and priors."""
 
     def add(curve: str, k: int, x: np.ndarray, y: np.ndarray) -> None:
-        blocks["curves"].append({"model": "", "curve": curve, "class": classes[k], "x": x, "y": y})
+        points = {"x": x, "y": y, "low": np.nan, "high": np.nan}
+        blocks["curves"].append({"model": "", "curve": curve, "class": classes[k]} | points)
 
     for k, own in rocs.items():
         add("roc_hull", k, *roc.hull(own))

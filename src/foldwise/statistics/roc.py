@@ -11,6 +11,8 @@ from foldwise.records.arrays import Floats
 from foldwise.statistics.frames import Block
 
 GRID_POINTS = 2001
+CLASSES = 30
+"""Of more classes than this, the commonest get curves."""
 DECIMALS = 9
 TOLERANCE = 1e-8
 
@@ -22,25 +24,34 @@ class Roc:
     """A path from (0, 0) to (1, 1), with two points at each x: the foot and the head of any upright step."""
 
 
+def mean_rocs(t: Tested) -> dict[int, Roc]:
+    """By class, for those that have a curve."""
+    sizes = t.class_weights.sum(axis=0)
+    commonest = sorted(sorted(t.judged_classes, key=lambda k: -sizes[k])[:CLASSES])
+    return {k: curve for k in commonest if (curve := mean_roc(t, k)) is not None}
+
+
 def mean_roc(t: Tested, k: int) -> Roc | None:
     """Class k against the rest, over the splits that test both. All models of a panel get the same x.
 
-    x holds every rate at which a curve can turn, so the curve is exact, unless those are over `GRID_POINTS`.
+    x holds every rate at which a curve can turn, so the curve is exact, unless the rows have weights or those rates
+    are over `GRID_POINTS`.
     """
     ranking = t.rankings[k]
-    members, others = ranking.by_step(np.ones(len(t.y)))
+    members, others = ranking.by_step(t.weights)
     n_members, n_others = ranking.by_split(members), ranking.by_split(others)
     usable = (n_members > 0) & (n_others > 0)
     if not usable.any():
         return None
-    grid = np.unique(np.concatenate([np.arange(count + 1) / count for count in np.unique(n_others[usable])]))
-    if len(grid) > GRID_POINTS:
-        grid = np.linspace(0, 1, GRID_POINTS)
+    grid = np.linspace(0, 1, GRID_POINTS)
+    if (t.weights == 1).all():
+        exact = np.unique(np.concatenate([np.arange(count + 1) / count for count in np.unique(n_others[usable])]))
+        grid = exact if len(exact) <= GRID_POINTS else grid
 
     # Each step with members lifts the mean curve: at once, or along a ramp where others share its score.
     rising = usable[ranking.split] & (members > 0)
     split, passed = ranking.split[rising], ranking.down_to(others)[rising]
-    start, end = (passed - others[rising]) / n_others[split], passed / n_others[split]
+    start, end = ((above / n_others[split]).clip(0, 1) for above in (passed - others[rising], passed))
     lift = members[rising] / n_members[split] / usable.sum()
     ramp = end > start
     slope = lift[ramp] / (end - start)[ramp]
