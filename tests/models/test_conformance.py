@@ -46,7 +46,14 @@ def cases(task):
         "unweighted",
         recipe("adaboost", recipe(f"sklearn.neighbors.KNeighbors{foreign}", params={"n_neighbors": 1}), size=3),
     )
+    for by in ("anova", "mutual_information", "lasso"):
+        yield f"select-{by}", recipe("tree", select={"k": 2, "by": by})
     if classifies:
+        for method in ("weights", "undersample", "smote"):
+            yield f"balance-{method}", recipe("tree", prune=True, balance=method)
+        for method in ("sigmoid", "isotonic"):
+            yield f"calibrate-{method}", recipe("logistic", calibrate=method)
+        yield "threshold", recipe("lda", select={"share": 0.5}, balance="smote", calibrate="sigmoid", threshold="f1")
         yield "window", recipe("fusion", linear, window=2, rule="product")
 
 
@@ -56,7 +63,7 @@ def for_every_model(*widths):
         pytest.param(made, outputs, id=f"{name}-{outputs}")
         for outputs in widths or (1, 2, 3)
         for name, made in cases("regression" if outputs == 1 else "classification")
-        if made.type != "column" or outputs < 3
+        if (made.type != "column" and made.steps.threshold is None) or outputs < 3
     ]
     return pytest.mark.parametrize(("made", "outputs"), found)
 

@@ -76,6 +76,7 @@ def combine_stored(recipe: Recipe, members: Sequence[Predictions]) -> Prediction
         size=np.sum([each.size for each in members], axis=0),
         n_members=np.full(len(unknown), float(len(members))),
         chosen=np.full(len(unknown), "{}"),
+        selected=np.full(len(unknown), "null"),
     )
 
 

@@ -56,3 +56,7 @@ class Delegate(Model):
     @property
     def chosen(self) -> dict[str, Any]:
         return self.model.chosen
+
+    @property
+    def selected(self) -> tuple[str, ...] | None:
+        return self.model.selected

@@ -6,10 +6,8 @@ from typing import Any
 from foldwise.models.positive import PositiveSecond
 from foldwise.models.views import View
 from foldwise.records.learner import Learner
-from foldwise.settings.models import Recipe, kind_of, weighs_positives
-
-TUNED = "foldwise.models.tuning:Tuned"
-"""The implementation of any recipe with `tune`."""
+from foldwise.settings.models import STEPPED, TUNED, Recipe, kind_of, weighs_positives
+from foldwise.settings.steps import Steps
 
 
 def build(recipe: Recipe) -> Learner:
@@ -19,8 +17,8 @@ def build(recipe: Recipe) -> Learner:
         return resolve_name(TUNED)(recipe)
     learner = resolve_name(kind_of(recipe.type).implementation)(**recipe.settings, **_wiring(recipe))
     if recipe.positive is not None and weighs_positives(recipe.settings):
-        return PositiveSecond(learner, recipe.positive)
-    return learner
+        learner = PositiveSecond(learner, recipe.positive)
+    return learner if recipe.steps == Steps() else resolve_name(STEPPED)(learner, recipe)
 
 
 def _wiring(recipe: Recipe) -> dict[str, Any]:

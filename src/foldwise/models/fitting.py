@@ -44,6 +44,7 @@ def _fit_split(learner: Learner, table: Table, split: Split, seed: Seed, with_lo
         "size": float(model.size),
         "n_members": float(model.n_members),
         "chosen": json.dumps(model.chosen, sort_keys=True),
+        "selected": json.dumps(model.selected),
     }
     if with_losses:
         own = split.train.rows

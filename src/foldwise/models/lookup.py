@@ -18,6 +18,7 @@ from foldwise.records.table import Table
 from foldwise.settings.base import Task
 from foldwise.settings.catalogue import NESTING, Catalogue, Listed, check_tuning
 from foldwise.settings.datasets import DatasetSettings
+from foldwise.settings.judging import stakes
 from foldwise.settings.models import (
     IMPORT_PATH,
     KINDS,
@@ -33,7 +34,7 @@ from foldwise.settings.study import Study, parse_study
 from foldwise.settings.study_file import load_study
 from foldwise.settings.validation import checked
 
-OF_THE_DATASET = ("views", "positive", "threshold")
+OF_THE_DATASET = ("views", "positive")
 RESERVED = (*OF_THE_DATASET, "tuning")
 
 Keywords = dict[str, Any]
@@ -78,9 +79,15 @@ class Lookup:
             for view in patterns
             if view in used
         }
-        if table.is_regression:
-            return self.catalogue.recipe(self.name, "regression", views, None, self.imported_tasks)
-        return self.catalogue.recipe(self.name, "classification", views, self._positive(table), self.imported_tasks)
+        task: Task = "regression" if table.is_regression else "classification"
+        positive = None if table.is_regression else self._positive(table)
+        made = self.catalogue.recipe(
+            self.name, task, views, positive, self.imported_tasks, stakes(self.source, table.classes, positive)
+        )
+        for part in made.parts():
+            if reason := part.steps.lacks(len(table.classes)):
+                raise StudyError(f"{self.name}: {reason}. Leave it out.")
+        return made
 
     def _positive(self, table: Table) -> str | None:
         """The class that the keywords name, or else one of the study's datasets, or else a study's default."""
@@ -91,10 +98,7 @@ class Lookup:
 
     def cut(self, table: Table) -> tuple[int, float] | None:
         """The positive class and its threshold, where one of the two is called by that."""
-        threshold = next(
-            (each.threshold for each in (self.datasets[0], self.source) if each.threshold is not None), None
-        )
-        positive = self._positive(table)
+        threshold, positive = self.source.threshold, self._positive(table)
         return None if threshold is None or positive is None else (table.classes.index(positive), threshold)
 
     def score_columns(self, names: Sequence[str]) -> set[str]:
@@ -123,7 +127,11 @@ class Lookup:
         listed = self._find(name)
         kind, tune = type(listed.settings), tune | (keywords.pop("tune", None) or {})
         own, own_tune = (
-            {key: given.pop(key) for key in list(given) if key in kind.model_fields or _has_params(kind)}
+            {
+                key: given.pop(key)
+                for key in list(given)
+                if key.partition(".")[0] in kind.model_fields or _has_params(kind)
+            }
             for given in (keywords, tune)
         )
         listed = self.parts[prefix] = self.catalogue.models[name] = self._changed(name, listed, own, own_tune)

@@ -18,8 +18,7 @@ from foldwise.records.seeds import Seed, derive, generator
 from foldwise.records.table import Table
 from foldwise.resampling.inner import inner_splits
 from foldwise.settings.measures import as_loss, default_measure
-from foldwise.settings.models import Range, Recipe, Tuning, kind_of, own_settings
-from foldwise.settings.validation import checked
+from foldwise.settings.models import Range, Recipe, Tuning
 
 TRIALS = 20
 DIGITS = 12
@@ -38,24 +37,13 @@ class Tuned:
         splits = inner_splits(table, sample, tuning.folds, derive(seed, "tuning")) if len(tried) > 1 else []
         losses = np.full((len(tried), len(splits)), np.nan)
         measure = tuning.measure or default_measure([] if table.is_regression else sample.prior(table).tolist())
-        learners = [self._with(candidate) for candidate in tried]
+        learners = [build(self.recipe.with_values(candidate)) for candidate in tried]
         for j, split in enumerate(splits):
             # Grids tend to ascend, and the neighbours found for the largest k serve the rest.
             for i, learner in reversed(list(enumerate(all_sharing(learners, table, split.train)))):
                 losses[i, j] = self._loss(measure, learner, table, sample, split, seed)
         best = _winner(losses, np.array([len(split.test) for split in splits]))
         return TunedModel(learners[best].fit(table, sample, seed), tried[best])
-
-    def _with(self, candidate: Candidate) -> Learner:
-        """A key names one of the kind's own settings, or else an entry of `params`."""
-        settings = dict(self.recipe.settings)
-        for key, value in candidate.items():
-            if key in settings or "params" not in settings:
-                settings[key] = value
-            else:
-                settings["params"] = settings["params"] | {key: value}
-        settings = own_settings(checked(kind_of(self.recipe.type), settings, "tune"))
-        return build(self.recipe.model_copy(update={"settings": settings, "tune": {}}))
 
     def _loss(self, measure: str, learner: Learner, table: Table, sample: Sample, split: Split, seed: Seed) -> float:
         mass = sample.mass[np.searchsorted(sample.rows, split.test)]

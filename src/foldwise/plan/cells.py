@@ -8,21 +8,20 @@ from foldwise.plan.records import Cell, Code, Stored
 from foldwise.plan.survey import Dataset
 from foldwise.settings.analyses import ANALYSES
 from foldwise.settings.kind import Shape
-from foldwise.settings.models import Recipe, import_paths, kind_of
+from foldwise.settings.models import Recipe, import_paths
 from foldwise.settings.outline import SchemeOutline
 from foldwise.settings.schemes import SCHEMES
 from foldwise.store.keys import key_of
 
 FITTING = "foldwise.jobs.fit"
 """With what it imports, the code behind every block: the splits, the fitting loop and the file format."""
-TUNING = "foldwise.models.tuning"
 ANALYSIS_FITS = 5
 
 
 def code_of(recipe: Recipe, scheme: str, analysis: str | None, user_code: Mapping[str, str]) -> Code:
     parts = list(recipe.parts())
-    modules = {FITTING, SCHEMES[scheme].implementation, *(kind_of(part.type).implementation for part in parts)}
-    modules |= {TUNING for part in parts if part.tune} | ({ANALYSES[analysis].implementation} if analysis else set())
+    modules = {FITTING, SCHEMES[scheme].implementation, *recipe.implementations()}
+    modules |= {ANALYSES[analysis].implementation} if analysis else set()
     paths = {path for part in parts for path in import_paths(part.type, part.settings, part.tune)}
     code = Code(modules=tuple(sorted(modules)), import_paths=tuple(sorted(paths)))
     return code.model_copy(update={"key": code.current(user_code)})
@@ -43,8 +42,7 @@ class Cells:
 
     def predictions(self, dataset: Dataset, scheme: SchemeOutline, splits: int, recipe: Recipe) -> Stored:
         # A rule's loss on the training rows, which the bootstrap and jackknife need, is not in its members' blocks.
-        alone = not recipe.tune and recipe.columns is None and not SCHEMES[scheme.type].needs_full_fit
-        if recipe.kind.combines_stored and alone:
+        if recipe.combines_stored and not SCHEMES[scheme.type].needs_full_fit:
             members = tuple(self.predictions(dataset, scheme, splits, member) for member in recipe.members)
             return Stored(rule=recipe, members=members)
         seconds = recipe.seconds(shape_of(dataset))

@@ -7,10 +7,10 @@ from pathlib import Path
 from foldwise.errors import StudyError, suggest
 from foldwise.plan.applicability import check_model, count_splits
 from foldwise.plan.cells import Cells
-from foldwise.plan.judging import judging, views
 from foldwise.plan.records import Cell, PanelPlan
 from foldwise.plan.survey import Dataset, Survey, survey
 from foldwise.settings.catalogue import Catalogue, NotApplicable
+from foldwise.settings.judging import judging, stakes, views
 from foldwise.settings.measures import MEASURES
 from foldwise.settings.models import Kind, Recipe
 from foldwise.settings.outline import DatasetOutline, Outline, Problem, SchemeOutline
@@ -178,7 +178,14 @@ class _Planner:
         for name, listed in self.catalogue.models.items():
             try:
                 positive = outline.judging.positive
-                recipe = self.catalogue.recipe(name, summary.task, columns, positive, self.found.imported_tasks)
+                recipe = self.catalogue.recipe(
+                    name,
+                    summary.task,
+                    columns,
+                    positive,
+                    self.found.imported_tasks,
+                    stakes(dataset.settings, summary.classes, positive),
+                )
                 check_model(recipe, summary)
                 recipes[name] = recipe
             except NotApplicable as reason:

@@ -136,7 +136,7 @@ def _import_questions(study: Study, code: dict[str, str]) -> Iterator[tuple[str,
         settings = entry.settings
         if isinstance(settings, WithParams) and (settings.params or settings.tune or entry.type in code):
             tried = {key: each[0] if isinstance(each, list) else each.low for key, each in settings.tune.items()}
-            params = settings.params | tried
+            params = settings.params | {key: value for key, value in tried.items() if not settings.owns(key, True)}
             sources = sorted(code[path] for path in import_paths(entry.type, params))
             answer = layout.CHECKS / key_of(entry.type, params, sources, code_key(settings.implementation))
             yield (

@@ -54,6 +54,11 @@ class Model:
         """The values that the fit chose by inner validation, by setting, as JSON values."""
         return {}
 
+    @property
+    def selected(self) -> tuple[str, ...] | None:
+        """The features that a `select` step kept."""
+        return None
+
     def member_predictions(self, table: Table, rows: Ints) -> Floats | None:
         """Members × rows × outputs, for ensembles whose members each predict the target."""
         return None

@@ -45,6 +45,8 @@ class Predictions:
     n_members: Floats
     chosen: NDArray[np.str_]
     """`Model.chosen` as JSON."""
+    selected: NDArray[np.str_]
+    """`Model.selected` as JSON."""
 
     @classmethod
     def of(cls, rows: Ints, scores: Floats, labels: Ints, n_test: Ints, **per_split: Any) -> "Predictions":
@@ -58,6 +60,7 @@ class Predictions:
             "calibrated": np.ones(count, bool),
             "has_threshold": np.zeros(count, bool),
             "chosen": np.full(count, "{}"),
+            "selected": np.full(count, "null"),
         }
         given = per_split | {"rows": rows, "scores": scores, "labels": labels, "n_test": n_test}
         return cls(**(unknown | {name: np.asarray(values) for name, values in given.items()}))

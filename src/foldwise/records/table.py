@@ -55,6 +55,8 @@ class Table:
     """Each row's case weight, above 0, for fits and measures. They are sampling weights: only their ratios matter."""
     site: Factor | None = None
     subgroups: tuple[Factor, ...] = ()
+    parents: Ints | None = None
+    """Where SMOTE added rows: rows × 2, the real rows that each lies between. A real row is its own."""
     _derived: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:

@@ -64,6 +64,8 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     "criteria": (*_CELL, "size", "members", "instability", "note"),
     # value: as text. splits and share: how many fits chose it.
     "tuning": (*_CELL, "setting", "value", "splits", "share"),
+    # For a model with `select`: each feature that some split kept, and the share of the splits that did.
+    "selection": (*_CELL, "feature", "share"),
     # Means per fit. update_seconds: to add one member, or to refit a single model.
     "timings": (*_CELL, "fit_seconds", "predict_seconds", "update_seconds", "row_microseconds", "splits"),
     # by: the `site` or a column of `subgroups`. rows: the level's distinct test rows; events: those of them in the

@@ -12,6 +12,7 @@ from foldwise.settings.kind import Shape
 from foldwise.settings.measures import MEASURES, ONE_SIDED
 from foldwise.settings.models import KINDS, Kind, Range, Recipe, WithParams, kind_of, own_settings, weighs_positives
 from foldwise.settings.outline import ModelOutline
+from foldwise.settings.steps import STEPS, Select, Stakes, Steps
 from foldwise.settings.study import Study
 from foldwise.settings.validation import checked
 from foldwise.settings.variants import Variant
@@ -84,7 +85,7 @@ class Catalogue:
     def outline(self, name: str) -> ModelOutline:
         listed = self.models[name]
         settings = own_settings(listed.settings)
-        settings |= listed.settings.model_dump(include={"tune", "view", "final"}, exclude_defaults=True)
+        settings |= listed.settings.model_dump(include={"tune", "view", "final", *STEPS}, exclude_defaults=True)
         return ModelOutline(
             name=name,
             type=listed.type,
@@ -114,6 +115,7 @@ class Catalogue:
         views: Mapping[str, tuple[str, ...]] | None = None,
         positive: str | None = None,
         imported_tasks: Mapping[str, tuple[Task, ...]] | None = None,
+        stakes: Stakes | None = None,
     ) -> Recipe:
         """The model for a dataset with this task, and with these columns in each of its views."""
         listed = self.find(name, "model")
@@ -124,7 +126,7 @@ class Catalogue:
             raise NotApplicable(f"the dataset has no view '{settings.view}'")
 
         def resolve(member: str) -> Recipe:
-            return self.recipe(member, task, views, positive, imported_tasks)
+            return self.recipe(member, task, views, positive, imported_tasks, stakes)
 
         members = []
         for member in listed.members:
@@ -141,16 +143,20 @@ class Catalogue:
         if tuning and tuning.measure and MEASURES[tuning.measure].task != task:
             tuning = tuning.model_copy(update={"measure": None})
         one_sided = "positive" in settings.takes or (tuning is not None and tuning.measure in NEED_A_POSITIVE)
-        one_sided |= weighs_positives(vars(settings))
+        cuts = [settings.threshold, *(each for key, each in settings.tune.items() if key.startswith("threshold"))]
+        one_sided |= weighs_positives(vars(settings)) or any(cuts)
+        by_cost = any("cost" in (each if isinstance(each, list) else [each]) for each in cuts)
         return Recipe(
             type=listed.type,
             settings=own_settings(settings),
             members=tuple(members),
             final=final,
             columns=views[settings.view] if views and settings.view is not None else None,
+            steps=settings.steps,
             tune=settings.tune,
             tuning=tuning,
             positive=positive if one_sided else None,
+            stakes=stakes if by_cost and stakes else Stakes(),
         )
 
     def find(self, name: str, place: str) -> Listed:
@@ -179,7 +185,13 @@ def check_tuning(place: str, settings: Kind, trials: int | None) -> None:
     for key, values in settings.tune.items():
         if isinstance(values, Range) and (values.low >= values.high or (values.log and values.low <= 0)):
             raise StudyError(f"{place}.tune.{key}: `low` must be below `high`, and above 0 with `log`.")
-        if key in own:
+        if settings.owns(key, isinstance(settings, WithParams)):
+            amounts = (
+                {"select.by": Steps(select=Select(k=1))} if {"select.k", "select.share"} & {*settings.tune} else {}
+            )
+            for value in (values.low, values.high) if isinstance(values, Range) else values:
+                amounts.get(key, settings.steps).with_value(key, value, f"{place}.tune")
+        elif key in own:
             for value in (values.low, values.high) if isinstance(values, Range) else values:
                 checked(type(settings), own | {key: value}, f"{place}.tune")
         elif not isinstance(settings, WithParams):

@@ -8,6 +8,7 @@ from pydantic import Field, JsonValue
 
 from foldwise.settings.base import Positive, Settings, Task, Text
 from foldwise.settings.datasets import Summary
+from foldwise.settings.steps import STEPS, Steps
 
 Role = Literal["learner", "wraps", "alone", "combines", "reference"]
 
@@ -40,7 +41,7 @@ class Shape:
         return 1e-5 + 3e-9 * self.rows * (features + 2) * min(depth or 64, log2(self.rows + 1))
 
 
-class Kind(Settings):
+class Kind(Steps):
     """The settings of any model."""
 
     implementation: ClassVar[str]
@@ -78,6 +79,10 @@ class Kind(Settings):
     """Megabytes to ask of a cluster for a job of this model. Default: from the table's size."""
     minutes: Positive | None = None
     """Minutes to ask of a cluster for a job of this model. Default: from the job's size."""
+
+    @property
+    def steps(self) -> Steps:
+        return Steps.model_construct(**{step: getattr(self, step) for step in STEPS})
 
     def seconds(self, shape: Shape, members: float) -> float:
         """A rough cost of one fit with its predictions, where a fit of each of its members costs `members` in all."""

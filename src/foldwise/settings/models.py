@@ -13,6 +13,8 @@ from foldwise.settings.base import Count, Names, Settings, Text
 from foldwise.settings.datasets import Summary
 from foldwise.settings.kind import Kind, Range, Shape
 from foldwise.settings.registry import Registry
+from foldwise.settings.steps import INNER_FOLDS, Stakes, Steps
+from foldwise.settings.validation import checked
 
 IMPORT_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
 
@@ -21,6 +23,8 @@ Features = Literal["sqrt", "log2", "all"] | Count | Annotated[float, Field(gt=0,
 Penalty = Annotated[float, Field(ge=0)]
 
 
+TUNED, STEPPED = "foldwise.models.tuning:Tuned", "foldwise.steps.order:with_steps"
+"""The implementations of `tune` and of the steps, which like a kind's are loaded only where a recipe needs them."""
 OVERHEAD_SECONDS = 2e-4
 """Of any fit."""
 
@@ -463,16 +467,45 @@ class Recipe(Settings):
     final: "Recipe | None" = None
     columns: tuple[str, ...] | None = None
     """The features of its view; None for all."""
+    steps: Steps = Steps()
     tune: dict[str, list[JsonValue] | Range] = Field(default_factory=dict)
     tuning: Tuning | None = None
     """Set where `tune` is."""
     positive: str | None = None
-    """The positive class, where the fit depends on it: for `column`, `scale_pos_weight` and one-sided tuning."""
+    """The positive class, where the fit depends on it: `column`, `scale_pos_weight`, `threshold` or tuning."""
+    stakes: Stakes = Stakes()
+    """The dataset's, where a `threshold` is chosen by `cost`."""
 
     @property
     def kind(self) -> Kind:
         """Its declaration, with its own settings."""
         return kind_of(self.type).model_construct(**self.settings)
+
+    @property
+    def combines_stored(self) -> bool:
+        """Whether its predictions follow from its members' stored ones, with no fit."""
+        return self.kind.combines_stored and not self.tune and self.columns is None and self.steps == Steps()
+
+    def implementations(self) -> set[str]:
+        """All that its fits load, which with what those import is the code that they depend on."""
+        parts = list(self.parts())
+        stepped = any(part.steps != Steps() or any(part.steps.owns(key, False) for key in part.tune) for part in parts)
+        shared = [TUNED] * any(part.tune for part in parts) + [STEPPED] * stepped
+        return {*shared, *(kind_of(part.type).implementation for part in parts)}
+
+    def with_values(self, values: Mapping[str, Any], place: str = "tune") -> "Recipe":
+        """Untuned, with these values. A key names a step, or one of the kind's settings, or else one of `params`."""
+        settings, steps = dict(self.settings), self.steps
+        # A new `select` needs its amount before its `by`.
+        for key, value in sorted(values.items(), key=lambda item: item[0] == "select.by"):
+            if self.steps.owns(key, "params" in settings):
+                steps = steps.with_value(key, value, place)
+            elif key in settings or "params" not in settings:
+                settings[key] = value
+            else:
+                settings["params"] = settings["params"] | {key: value}
+        settings = own_settings(checked(kind_of(self.type), settings, place))
+        return self.model_copy(update={"settings": settings, "steps": steps, "tune": {}})
 
     def parts(self) -> Iterator["Recipe"]:
         """Itself, and every model inside it."""
@@ -485,12 +518,18 @@ class Recipe(Settings):
         if self.columns is not None:
             share = len(self.columns) / shape.features
             shape = replace(shape, features=shape.features * share, width=shape.width * share)
-        fits = 1
+        fits, choosing = 1, 0.0
+        if self.steps.select is not None:
+            share, choosing = self.steps.select.count(shape.features) / shape.features, 3e-8 * shape.rows * shape.width
+            shape = replace(shape, features=shape.features * share, width=shape.width * share)
+        if self.steps.balance == "smote":
+            shape = replace(shape, rows=2 * shape.rows)
         if self.tuning is not None:
             grid = prod(len(values) if isinstance(values, list) else 20 for values in self.tune.values())
             fits += min(grid, self.tuning.trials or grid) * self.tuning.folds
         members = sum(member.seconds(shape) - OVERHEAD_SECONDS for member in self.members)
-        return fits * (OVERHEAD_SECONDS + self.kind.seconds(shape, members))
+        fits *= 1 + INNER_FOLDS * self.steps.validates
+        return fits * (OVERHEAD_SECONDS + choosing + self.kind.seconds(shape, members))
 
 
 def import_paths(type_name: str, *values: Any) -> set[str]:
@@ -519,7 +558,8 @@ def own_settings(kind: Kind) -> dict[str, Any]:
 
 def recipe(type_name: str, *members: Recipe, **settings: Any) -> Recipe:
     """A recipe with checked settings and the defaults filled in."""
-    return Recipe(type=type_name, settings=own_settings(kind_of(type_name)(**settings)), members=members)
+    kind = kind_of(type_name)(**settings)
+    return Recipe(type=type_name, settings=own_settings(kind), members=members, steps=kind.steps)
 
 
 def _exact_tree_seconds(shape: Shape, depth: int | None) -> float:

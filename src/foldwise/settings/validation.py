@@ -1,6 +1,6 @@
 """Checking settings against their declaration, with errors in a user's words."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
@@ -41,10 +41,22 @@ def _explain(declaration: type[BaseModel], values: Any, error: ValidationError, 
             values = values[key]
     if fault["type"] == "extra_forbidden":
         where = ".".join(filter(None, [place, *keys[:-1]])) or "top level"
-        known = declaration.model_fields if len(keys) == 1 else ["low", "high", "log"]
+        known = (
+            declaration.model_fields if len(keys) == 1 else _inner_keys(declaration.model_fields[keys[0]].annotation)
+        )
         return f"{where}: unknown key {keys[-1]!r}. {suggest(keys[-1], known)}"
     where = ".".join(filter(None, [place, *keys]))
     if fault["type"] == "missing":
         return f"{where}: the key '{fault['loc'][-1]}' is needed."
-    wanted = dict.fromkeys(each["msg"].removeprefix("Input should be ") for each in faults if each["input"] == values)
+    wanted = dict.fromkeys(
+        each["msg"].removeprefix("Input should be ").removeprefix("Value error, ")
+        for each in faults
+        if each["input"] == values
+    )
     return f"{where}: found {shown(values)}, but it should be {', or '.join(wanted) or fault['msg']}."
+
+
+def _inner_keys(annotation: Any) -> list[str]:
+    """The keys of the settings that a field of this type can hold."""
+    own = list(getattr(annotation, "model_fields", ()))
+    return own or [key for each in get_args(annotation) for key in _inner_keys(each)]

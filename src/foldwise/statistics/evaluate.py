@@ -21,10 +21,11 @@ from foldwise.statistics.frames import Block, frame
 from foldwise.statistics.measured import Measured, measure_all
 from foldwise.statistics.replicates import Replicates
 from foldwise.statistics.resample_result import ResampleResult
+from foldwise.statistics.selection import selection
 
 TABLES = (
     *("estimates", "comparisons", "mcnemar", "bagging_vs_boosting", "confusion", "curves", "roc_dominance"),
-    *("operating_points", "criteria", "tuning", "timings"),
+    *("operating_points", "criteria", "tuning", "selection", "timings"),
 )
 Blocks = dict[str, list[Block]]
 
@@ -60,6 +61,7 @@ def _fill(blocks: Blocks, panel: Panel) -> None:
         blocks["confusion"] += criteria.confusion(result)
         blocks["criteria"].append(criteria.criteria(result))
         blocks["tuning"] += criteria.tuning(result)
+        blocks["selection"] += selection(result)
         blocks["timings"] += criteria.timings(result)
 
     errors = Disagreement.of(wrong, design) if len(wrong) > 1 else None

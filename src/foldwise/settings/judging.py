@@ -7,6 +7,7 @@ from foldwise.errors import StudyError, suggest
 from foldwise.settings.datasets import DatasetSettings, Summary
 from foldwise.settings.measures import MEASURES
 from foldwise.settings.outline import Judging
+from foldwise.settings.steps import Stakes
 from foldwise.settings.study import TopLevel
 
 RARE = 0.2
@@ -31,6 +32,18 @@ def judging(top: TopLevel, settings: DatasetSettings, summary: Summary, first_sc
         costs=None if settings.costs is None else _costs(settings.costs, classes, positive),
         priors=None if settings.priors is None else _priors(settings.priors, classes),
         seed=top.seed,
+    )
+
+
+def stakes(settings: DatasetSettings, classes: tuple[str, ...], positive: str | None) -> Stakes | None:
+    """What a threshold by cost is told of a dataset of two classes."""
+    if positive is None:
+        return None
+    costs, yes = _costs(settings.costs or {}, classes, positive), classes.index(positive)
+    return Stakes(
+        false_positive=costs[1 - yes][yes] - costs[1 - yes][1 - yes],
+        false_negative=costs[yes][1 - yes] - costs[yes][yes],
+        prevalence=None if settings.priors is None else _priors(settings.priors, classes)[yes],
     )
 
 

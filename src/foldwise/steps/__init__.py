@@ -1,0 +1,1 @@
+"""What any model can be given, inside each training set: select, balance, and then calibrate and threshold."""
