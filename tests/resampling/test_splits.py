@@ -48,6 +48,17 @@ def test_folds_partition_the_rows_and_share_each_class_evenly(counts, folds):
     assert np.ptp([np.bincount(y[test], minlength=len(counts)) for test in tests], axis=0).max() <= 1
 
 
+def test_nested_folds_are_those_of_kfold_and_then_each_pair_of_them():
+    table = table_of(np.arange(50) % 2)
+    plain = list(make_splits(KFold(folds=4, repeats=2), table, 1))
+    splits = list(make_splits(SCHEMES["nested"](folds=4, repeats=2), table, 1))
+    assert [split.is_scored for split in splits] == [True] * 8 + [False] * 12
+    assert [list(split.test) for split in splits[:8]] == [list(split.test) for split in plain]
+    pairs = {(a.repeat, frozenset([*a.test, *b.test])) for a in plain for b in plain if a.repeat == b.repeat and a != b}
+    assert {(split.repeat, frozenset(split.test)) for split in splits[8:]} == pairs
+    assert len({(split.repeat, split.fold) for split in splits}) == 20
+
+
 def test_holdout_tests_the_asked_share_of_each_class_and_every_row_equally_often():
     y = np.repeat([0, 1], [80, 20])
     tests = [split.test for split in make_splits(Holdout(test=0.25, repeats=800), table_of(y), 1)]

@@ -14,7 +14,7 @@ from foldwise.models.build import build
 from foldwise.models.fitting import fit_splits
 from foldwise.plan.records import Cell
 from foldwise.records.learner import Learner, Model
-from foldwise.records.sample import FULL_FIT, Sample, Split
+from foldwise.records.sample import Sample, Split
 from foldwise.records.seeds import Seed
 from foldwise.records.table import Table
 from foldwise.resampling.splits import make_splits
@@ -39,7 +39,7 @@ def fit_block(planned: dict[str, Any], start: int, stop: int, folder: str, timeo
             result = fit_splits(learner, table, _each_in_time(splits, timeout), cell.seed, scheme.needs_full_fit)
         else:
             analyse = resolve_name(ANALYSES[cell.analysis].implementation)
-            tested = [split for split in splits if split.repeat != FULL_FIT]
+            tested = [split for split in splits if split.is_scored]
             result = analyse(_InTime(learner, timeout), table, tested, cell.seed, **cell.analysis_settings)
     finally:
         _set_alarm(None)

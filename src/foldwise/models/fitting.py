@@ -37,6 +37,7 @@ def _fit_split(learner: Learner, table: Table, split: Split, seed: Seed, with_lo
         "predict_seconds": perf_counter() - fitted,
         "repeat": split.repeat,
         "fold": split.fold,
+        "inner": split.inner,
         "n_train": float(split.train.size),
         "prior": prior,
         "calibrated": model.calibrated,

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.records.arrays import Bools, Floats, Ints
+from foldwise.records.sample import FULL_FIT
 from foldwise.settings.measures import Needs
 
 NO_LABEL = -1
@@ -16,7 +17,7 @@ NO_LABEL = -1
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """Splits lie end to end, ordered by repeat and fold. `bootstrap` and `jackknife` end with the `FULL_FIT`."""
+    """Splits lie end to end: the scored ones by repeat and fold, then any inner fits, or the `FULL_FIT`."""
 
     # One entry per test row of each split.
     rows: Ints
@@ -29,6 +30,7 @@ class Predictions:
     # One entry per split. NaN stands for what was not measured.
     repeat: Ints
     fold: Ints
+    inner: Bools
     n_test: Ints
     n_train: Floats
     prior: Floats
@@ -56,6 +58,7 @@ class Predictions:
         unknown |= {
             "repeat": np.zeros(count, np.int64),
             "fold": np.arange(count),
+            "inner": np.zeros(count, bool),
             "prior": np.full((count, scores.shape[1]), np.nan),
             "calibrated": np.ones(count, bool),
             "has_threshold": np.zeros(count, bool),
@@ -68,6 +71,11 @@ class Predictions:
     @classmethod
     def joined(cls, parts: Sequence["Predictions"]) -> "Predictions":
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+    @property
+    def scored(self) -> Bools:
+        """Per split: whether the estimates rest on it."""
+        return (self.repeat != FULL_FIT) & ~self.inner
 
     @property
     def offsets(self) -> Ints:

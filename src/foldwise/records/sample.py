@@ -62,6 +62,12 @@ class Split:
     train: Sample
     test: Ints
     """Ascending positions in the table."""
+    inner: bool = False
+    """Whether it leaves out two folds of its repeat. Such a fit serves the variance and the choice, but no estimate."""
+
+    @property
+    def is_scored(self) -> bool:
+        return self.repeat != FULL_FIT and not self.inner
 
 
 FULL_FIT = -1

@@ -19,6 +19,7 @@ class Inference(Enum):
     """How the splits of a scheme relate to each other, which decides its intervals and tests."""
 
     ONE_TEST_SET = auto()
+    NESTED = auto()
     RESAMPLED = auto()
     FIVE_BY_TWO = auto()
     FORWARD = auto()
@@ -33,7 +34,7 @@ class Inference(Enum):
     @property
     def has_splits(self) -> bool:
         """Whether the spread between splits enters the variance."""
-        return self in (Inference.RESAMPLED, Inference.FIVE_BY_TWO, Inference.FORWARD)
+        return self in (Inference.NESTED, Inference.RESAMPLED, Inference.FIVE_BY_TWO, Inference.FORWARD)
 
     @property
     def has_intervals(self) -> bool:
@@ -130,6 +131,26 @@ class KFold(Scheme):
         if (units := self.units(summary)) < self.folds:
             return f"{self.folds} folds need as many {_noun(summary)}, but there are {units}; lower `folds`"
         return None
+
+
+@SCHEMES.declare("nested")
+class Nested(KFold):
+    """Cross-validation with a further fit for each pair of folds, which sharpens verdicts and scores the choice."""
+
+    implementation = "foldwise.resampling.partitions:nested"
+    inference = Inference.NESTED
+    sources = ()
+
+    folds: Annotated[int, Field(ge=3, le=limits.SPLITS)] = 5
+    """Parts, each of which is the test set once. A repeat takes `folds` × (`folds` + 1) / 2 fits."""
+    repeats: Repeats = 8
+    """How many partitions to draw."""
+
+    def count(self, units: int) -> int:
+        return self.repeats * self.folds * (self.folds + 1) // 2
+
+    def phrase(self) -> str:
+        return _repeated(f"nested {self.folds}-fold cross-validation", self.repeats)
 
 
 @SCHEMES.declare("five_by_two")

@@ -63,13 +63,13 @@ def tuning(result: ResampleResult) -> Iterator[Block]:
 
 
 def timings(result: ResampleResult) -> Iterator[Block]:
-    stored = result.stored
+    stored, fits = result.stored, ~result.stored.inner
     if np.isfinite(stored.fit_seconds).all():
         yield {
             "model": result.name,
-            "fit_seconds": stored.fit_seconds.mean(),
-            "predict_seconds": stored.predict_seconds.mean(),
-            "update_seconds": (stored.fit_seconds / np.fmax(stored.n_members, 1)).mean(),
-            "row_microseconds": 1e6 * stored.predict_seconds.sum() / stored.n_test.sum(),
-            "splits": len(stored.n_test),
+            "fit_seconds": stored.fit_seconds[fits].mean(),
+            "predict_seconds": stored.predict_seconds[fits].mean(),
+            "update_seconds": (stored.fit_seconds / np.fmax(stored.n_members, 1))[fits].mean(),
+            "row_microseconds": 1e6 * stored.predict_seconds[fits].sum() / stored.n_test[fits].sum(),
+            "splits": int(fits.sum()),
         }

@@ -7,7 +7,6 @@ import numpy as np
 
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.panel import Panel
-from foldwise.records.sample import FULL_FIT
 from foldwise.settings.schemes import Inference
 
 
@@ -29,7 +28,7 @@ class Design:
     @classmethod
     def of(cls, panel: Panel) -> "Design":
         shared = panel.predictions[panel.models[0].name]
-        kept = shared.repeat != FULL_FIT
+        kept = shared.scored
         n_test = shared.n_test[kept]
         tested, row = np.unique(shared.rows[: n_test.sum()], return_inverse=True)
         inference = panel.scheme.declared.inference

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from foldwise.records.predictions import Predictions
-from foldwise.records.sample import FULL_FIT
 from foldwise.records.table import Table
 
 
@@ -17,7 +16,7 @@ def export_frame(table: Table, predictions: Mapping[str, Predictions]) -> pd.Dat
 
 
 def _lines(table: Table, name: str, stored: Predictions) -> pd.DataFrame:
-    split = np.repeat(np.arange(len(stored.n_test)), stored.n_test * (stored.repeat != FULL_FIT))
+    split = np.repeat(np.arange(len(stored.n_test)), stored.n_test * stored.scored)
     rows, scores, labels = stored.rows[: len(split)], stored.scores[: len(split)], stored.labels[: len(split)]
     columns = {
         "model": name,
