@@ -10,6 +10,7 @@ import numpy as np
 from foldwise.errors import StudyError
 from foldwise.learners.encoding import Encoded, EncodedLearner
 from foldwise.learners.foreign.classes import Numbering
+from foldwise.learners.foreign.frames import frame_of, keep_to
 from foldwise.learners.foreign.parts import is_a, params_of, parts_of
 from foldwise.learners.foreign.scores import is_saturated, squeezed, unsaturated
 from foldwise.learners.foreign.seeding import seeded_globals, tame
@@ -46,6 +47,28 @@ class Adapter(EncodedLearner):
         return fit_estimator(self.path, self.make(), data.encoding, data.x, data.table, data.sample, seed)
 
 
+@dataclass(frozen=True)
+class FrameAdapter:
+    """Hands a new estimator the columns by name, as they were typed."""
+
+    path: str
+    make: Callable[[], Any]
+
+    def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
+        estimator, frame = self.make(), frame_of(table, sample.rows)
+        keep_to(estimator, set(frame.columns))
+        try:
+            return fit_estimator(self.path, estimator, frame_of, frame, table, sample, seed)
+        except StudyError:
+            raise
+        except Exception as error:
+            raise StudyError(
+                "the estimator got a DataFrame with the columns as they are, text and gaps included, and failed on "
+                "it. If it needs a matrix of numbers, give the model `input: encoded`. "
+                f"{type(error).__name__}: {error}"
+            ) from error
+
+
 def fit_estimator(path: str, estimator: Any, inputs: Inputs, x: Any, table: Table, sample: Sample, seed: Seed) -> Model:
     """Fit on `x`, which holds the sample's rows and no others, with the classes among them as 0, 1, …"""
     task = "regression" if table.is_regression else "classification"
@@ -69,11 +92,15 @@ def fit_estimator(path: str, estimator: Any, inputs: Inputs, x: Any, table: Tabl
         numbering.renumber_params(estimator)
     tame(estimator, seed)
     with seeded_globals(seed):
-        estimator.fit(x.take(picks, axis=0), y, **more)
+        estimator.fit(_picked(x, picks), y, **more)
     if numbering is None:
         return AdaptedModel(inputs, estimator, seed)
     method = next(name for name in ("predict_proba", "decision_function", "predict") if hasattr(estimator, name))
     return AdaptedClassifier(inputs, estimator, seed, numbering, method)
+
+
+def _picked(x: Any, picks: Ints) -> Any:
+    return x[picks] if isinstance(x, np.ndarray) else x.take(picks).reset_index(drop=True)
 
 
 def _weighs(estimator: Any) -> bool:
