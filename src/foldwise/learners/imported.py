@@ -1,4 +1,4 @@
-"""Models named by an import path: a class or a function that makes a scikit-learn estimator or a foldwise learner."""
+"""Models named by a path: a scikit-learn estimator or a foldwise learner, or a class or function that makes one."""
 
 import inspect
 import sys
@@ -7,38 +7,58 @@ from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Literal
 
 from foldwise.errors import StudyError, suggest
-from foldwise.learners.adapter import Adapter, tasks_of
+from foldwise.learners.adapter import Adapter, FrameAdapter, tasks_of
 from foldwise.learners.foreign.classes import KEYED_BY_CLASS, ByLabel
+from foldwise.learners.foreign.frames import is_pipeline, named_columns, needs_raw_values
 from foldwise.learners.foreign.params import check_heeded, check_names, keywords_of, known_params
 from foldwise.learners.foreign.parts import parts_of
 from foldwise.records.learner import Learner
 from foldwise.settings.base import Task
+from foldwise.settings.imports import Inspection, is_live, shown_path
+from foldwise.store.objects import load_object
 
 LIKELY_MISSPELT = 0.88
 
 
-def imported(path: str, params: Mapping[str, Any]) -> Learner:
+def imported(path: str, params: Mapping[str, Any], input: str | None = None) -> Learner:
     made = _make(path, params)
+    if _is_learner(made):
+        return made
     check_heeded(made)
-    return made if _is_learner(made) else Adapter(path, partial(_make, path, params))
+    adapter = FrameAdapter if (input or _usual_input(path, made)) == "frame" else Adapter
+    return adapter(shown_path(path), partial(_make, path, params))
 
 
 def check(path: str, params: Mapping[str, Any]) -> tuple[Task, ...]:
-    """The tasks that the model does. A path or a param that will not work raises a `StudyError`."""
+    return inspected(path, params).tasks
+
+
+def inspected(path: str, params: Mapping[str, Any]) -> Inspection:
+    """What planning must know of the model. A path or a param that will not work raises a `StudyError`."""
     made = _make(path, params)
     if _is_learner(made):
-        return tuple(getattr(made, "tasks", ("classification", "regression")))
+        return Inspection(tasks=tuple(getattr(made, "tasks", ("classification", "regression"))))
     if not (hasattr(made, "fit") and hasattr(made, "predict")) or not tasks_of(made):
         raise StudyError(
-            f"'{path}' is no classifier or regressor. It needs fit(X, y) and predict(X), or fit(table, sample, seed)."
+            f"'{shown_path(path)}' is no classifier or regressor. It needs fit(X, y) and predict(X), or "
+            "fit(table, sample, seed)."
         )
     check_heeded(made)
     if hasattr(made, "_parameter_constraints"):
-        _blaming(f"'{path}' refuses its params", made._validate_params)
-    return tasks_of(made)
+        _blaming(f"'{shown_path(path)}' refuses its params", made._validate_params)
+    return Inspection(
+        tasks=tasks_of(made),
+        input=_usual_input(path, made),
+        columns=tuple(named_columns(made)),
+        description=" ".join(repr(made).split()) if is_live(path) and hasattr(made, "get_params") else None,
+    )
+
+
+def _usual_input(path: str, estimator: Any) -> Literal["frame", "encoded"]:
+    return "frame" if needs_raw_values(estimator) or (is_live(path) and is_pipeline(estimator)) else "encoded"
 
 
 def _is_learner(made: Any) -> bool:
@@ -47,23 +67,37 @@ def _is_learner(made: Any) -> bool:
 
 
 def _make(path: str, params: Mapping[str, Any]) -> Any:
-    factory = _find(path)
+    found, shown = _find(path), shown_path(path)
     values = {name: _param(name, value) for name, value in params.items()}
-    nested = {name: values.pop(name) for name in params if "__" in name}
+    if callable(found) and (isinstance(found, type) or not hasattr(found, "fit")):
+        found = _call(shown, found, {name: values.pop(name) for name in params if "__" not in name})
+    for name, value in sorted(values.items()):
+        _set(shown, found, name, value)
+    return found
+
+
+def _call(shown: str, factory: Callable[..., Any], values: dict[str, Any]) -> Any:
     known, takes_any = keywords_of(factory)
     if not takes_any:
-        check_names(path, values, known)
-    made = _blaming(f"'{path}' cannot be made from its params", partial(factory, **values))
+        check_names(shown, values, known)
+    made = _blaming(f"'{shown}' cannot be made from its params", partial(factory, **values))
     # Where any keyword is taken, one that is all but a known one is still a mistake.
     if doubtful := [name for name in values.keys() - known if get_close_matches(name, known, cutoff=LIKELY_MISSPELT)]:
-        heeded = [*known, *(each for part in parts_of(made).values() for each in known_params(part))]
-        check_names(path, doubtful, heeded)
-    for name, value in sorted(nested.items()):
-        parts = parts_of(made).items()
-        check_names(path, [name], [prefix + each for prefix, part in parts for each in known_params(part)])
-        owner, _, own_name = name.rpartition("__")
-        dict(parts)[f"{owner}__"].set_params(**{own_name: value})
+        heeded = [each for part in parts_of(made).values() for each in known_params(part)]
+        check_names(shown, doubtful, known + heeded)
     return made
+
+
+def _set(shown: str, made: Any, name: str, value: Any) -> None:
+    """Set a param of the object, or as `step__name` one of a part."""
+    parts = parts_of(made)
+    check_names(shown, [name], [prefix + each for prefix, part in parts.items() for each in known_params(part)])
+    own_name = name.rpartition("__")[2]
+    owner = parts[name.removesuffix(own_name)]
+    if hasattr(owner, "set_params"):
+        owner.set_params(**{own_name: value})
+    else:
+        object.__setattr__(owner, own_name, value)  # which a frozen dataclass allows too
 
 
 def _param(name: str, value: Any) -> Any:
@@ -75,14 +109,17 @@ def _value(value: Any) -> Any:
     if isinstance(value, list):
         return [_value(item) for item in value]
     if isinstance(value, dict) and "type" in value and value.keys() <= {"type", "params"}:
-        return _make(value["type"], value.get("params") or {})
+        as_it_is = is_live(value["type"]) and not value.get("params")
+        return _find(value["type"]) if as_it_is else _make(value["type"], value.get("params") or {})
     if isinstance(value, dict):
         # A study file's keys are text, but an estimator looks up columns and the like by number.
         return {int(key) if key.isdecimal() else key: item for key, item in value.items()}
     return value
 
 
-def _find(path: str) -> Callable[..., Any]:
+def _find(path: str) -> Any:
+    if is_live(path):
+        return load_object(path)
     home, _, name = path.rpartition(".")
     top = home.partition(".")[0]
     if top == "__main__":

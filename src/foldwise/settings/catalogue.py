@@ -10,7 +10,17 @@ from foldwise.settings import limits
 from foldwise.settings.base import Task
 from foldwise.settings.kind import Shape
 from foldwise.settings.measures import MEASURES, ONE_SIDED
-from foldwise.settings.models import KINDS, Kind, Range, Recipe, WithParams, kind_of, own_settings, weighs_positives
+from foldwise.settings.models import (
+    KINDS,
+    Kind,
+    Range,
+    Recipe,
+    Tuning,
+    WithParams,
+    kind_of,
+    own_settings,
+    weighs_positives,
+)
 from foldwise.settings.outline import ModelOutline
 from foldwise.settings.steps import STEPS, Select, Stakes, Steps
 from foldwise.settings.study import Study
@@ -139,9 +149,7 @@ class Catalogue:
         final = None
         if "final" in settings.takes:
             final = resolve(getattr(settings, "final", None) or ("linear" if task == "regression" else "logistic"))
-        tuning = self.study.tuning if settings.tune else None
-        if tuning and tuning.measure and MEASURES[tuning.measure].task != task:
-            tuning = tuning.model_copy(update={"measure": None})
+        tuning = self._tuning(task) if settings.tune else None
         one_sided = "positive" in settings.takes or (tuning is not None and tuning.measure in NEED_A_POSITIVE)
         cuts = [settings.threshold, *(each for key, each in settings.tune.items() if key.startswith("threshold"))]
         one_sided |= weighs_positives(vars(settings)) or any(cuts)
@@ -158,6 +166,12 @@ class Catalogue:
             positive=positive if one_sided else None,
             stakes=stakes if by_cost and stakes else Stakes(),
         )
+
+    def _tuning(self, task: Task) -> Tuning:
+        """By its own measure, or else by the study's, where that is one for the task."""
+        named = (self.study.tuning.measure, self.study.top.measure)
+        measure = next((name for name in named if name and MEASURES[name].task == task), None)
+        return self.study.tuning.model_copy(update={"measure": measure})
 
     def find(self, name: str, place: str) -> Listed:
         """A declared model, or else a built-in kind with its defaults, such as `lda` or `adaboost-stump`."""

@@ -177,6 +177,10 @@ class Imported(WithParams):
     sources = ()
     takes = ("path",)
 
+    input: Literal["frame", "encoded"] | None = None
+    """`frame` gives it the columns by name, gaps included, and `encoded` a matrix of numbers. Default: `frame` for a
+    pipeline that is handed to `foldwise.run`, or that picks columns, imputes or transforms raw values."""
+
     def seconds(self, shape: Shape, members: float) -> float:
         """It may be slow, and a block too many costs less than an idle core."""
         return 0.5 + 1e-6 * shape.rows * shape.width
@@ -449,7 +453,7 @@ def kind_of(type_name: str) -> type[Kind]:
 
 class Tuning(Settings):
     measure: str | None = None
-    """What `tune` optimises. Default: `error`, `auc` where the rarer of two classes is under 20%, or `rmse`."""
+    """What `tune` optimises. Default: the study's `measure`, or else that one's default."""
     folds: Annotated[int, Field(ge=2, le=100)] = 5
     """Inner folds."""
     trials: Annotated[int, Field(ge=1, le=limits.TUNING_CANDIDATES)] | None = None

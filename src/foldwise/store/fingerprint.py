@@ -87,7 +87,14 @@ def _class_parts(kind: type) -> list[Any]:
 
 def _function_parts(function: FunctionType) -> list[Any]:
     used = {name: function.__globals__[name] for name in _names(function.__code__) if name in function.__globals__}
-    return [function.__code__, function.__defaults__, function.__kwdefaults__, function.__closure__, vars(function), used]
+    return [
+        function.__code__,
+        function.__defaults__,
+        function.__kwdefaults__,
+        function.__closure__,
+        vars(function),
+        used,
+    ]
 
 
 def _names(code: CodeType) -> Iterator[str]:

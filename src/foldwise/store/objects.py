@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from foldwise.errors import StudyError
-from foldwise.settings.base import LIVE
+from foldwise.settings.imports import LIVE
 from foldwise.store import layout
 from foldwise.store.files import read_sealed, write_sealed
 from foldwise.store.keys import key_of
@@ -49,4 +49,4 @@ def load_object(path: str) -> Any:
 
 
 def _file(path: str) -> Path:
-    return layout.live_object(path.split(".")[1])
+    return layout.CACHE / "objects" / f"{path.split('.')[1]}.object"

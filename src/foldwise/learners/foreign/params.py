@@ -27,7 +27,7 @@ def keywords_of(factory: Callable[..., Any]) -> tuple[list[str], bool]:
 def known_params(part: Any) -> list[str]:
     library = library_of(part)
     if library not in ("catboost", "lightgbm", "xgboost"):
-        return list(part.get_params()) if hasattr(part, "get_params") else []
+        return list(part.get_params() if hasattr(part, "get_params") else getattr(part, "__dict__", ()))
     known = [name for kind in type(part).__mro__[:-1] for name in keywords_of(kind.__init__)[0][1:]]
     if library == "lightgbm":
         from lightgbm.basic import _ConfigAliases
