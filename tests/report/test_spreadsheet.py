@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ def written(frame):
 
 
 @pytest.mark.parametrize("dtype", [object, "str", "category"])
-@pytest.mark.parametrize("formula", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\tx", "\rx", "-1\n=2"])
+@pytest.mark.parametrize("formula", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\tx", "\rx"])
 def test_a_formula_is_text_in_cells_and_headers(formula, dtype):
     assert written(pd.DataFrame({formula: pd.Series([formula], dtype=dtype)})) == [[f"'{formula}"]] * 2
 
@@ -25,6 +26,15 @@ def test_a_formula_is_text_in_cells_and_headers(formula, dtype):
 @pytest.mark.parametrize("label", ["-1", "+1", "-0.5", "-1e-3", "a=b", "01"])
 def test_a_plain_number_or_word_is_as_typed(label):
     assert written(pd.DataFrame({"truth": [label]}))[1] == [label]
+
+
+@pytest.mark.parametrize("separator", ";\t\n")
+@pytest.mark.parametrize("name", ["a;=1+1", "a\t@b", "-1\n=2", "a; -b;+c", 'a;"=1'])
+def test_no_cell_starts_a_formula_whatever_separator_the_spreadsheet_takes(name, separator):
+    text = io.StringIO()
+    write_csv(pd.DataFrame({"row": [1], name: [name]}), text)
+    cells = re.split(f"[{separator}\n]", text.getvalue())
+    assert not [cell for cell in cells if cell.lstrip('" ').startswith(("=", "+", "-", "@"))]
 
 
 def test_missing_values_are_empty_and_plain_text_has_no_quotes():
@@ -50,5 +60,5 @@ def test_an_empty_table_keeps_its_header():
 def test_text_and_numbers_read_back_exactly(rows):
     found = written(pd.DataFrame(rows, columns=["text", "number"]))[1:]
     for (text, number), (read_text, read_number) in zip(rows, found, strict=True):
-        assert read_text in (text, f"'{text}")
+        assert read_text.replace("'", "") == text.replace("'", "")
         assert float(read_number) == number

@@ -138,12 +138,19 @@ def export(source: str, dataset: str | None, scheme: str | None, **options: Any)
 @click.argument("predictions")
 @click.option("--truth", help="The column of true values in a wide table, which has one column per model.")
 @_options({name: TABLE_OPTIONS[name] for name in ("group", "positive", "task")} | STUDY_OPTIONS)
+@click.option("--scores", help="`higher` or `lower`: the file has datasets × models, and such scores are better.")
+@click.option("--weights", help="The column of case weights.")
+@click.option("--drop", multiple=True, help="A column to leave out. Repeatable.")
+@click.option(
+    "--reverse", multiple=True, help="A model whose low values mean the positive class, or `none`. Repeatable."
+)
+@click.option("--measures", multiple=True, help="A measure to show beside the headline. Repeatable.")
 @click.option("--alpha", help="The level of every verdict. Default: 0.05.")
 @click.option("--margin", help="Call two models equivalent within this.")
 @click.option("--control", help="Compare each model with this one alone.")
 @click.option("--threshold", help="Call a row positive when its probability is above this.")
 def compare(predictions: str, **options: Any) -> None:
-    """Write the report from predictions made elsewhere."""
+    """Write the report from predictions, or a table of scores, made elsewhere."""
     from foldwise.jobs.compare import compare_file
 
     compare_file(Path(predictions), _given(options))

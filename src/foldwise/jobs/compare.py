@@ -6,7 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from foldwise.datasets.predictions.options import Options
 from foldwise.datasets.predictions.outside import read_predictions
+from foldwise.datasets.predictions.score_table import read_scores
 from foldwise.jobs.publish import write_report
 from foldwise.jobs.session import print_ending
 from foldwise.plan.planning import library_versions
@@ -15,38 +17,30 @@ from foldwise.plan.survey import stem_of
 from foldwise.report.drawing import draw_panel
 from foldwise.report.publish import holds_a_study
 from foldwise.report.terminal import leaderboard
-from foldwise.settings.base import Settings, Task, Text
 from foldwise.settings.outline import Problem
-from foldwise.settings.study import TopLevel, checked_name
+from foldwise.settings.study import checked_name
 from foldwise.settings.validation import checked
 from foldwise.statistics.evaluate import evaluate
 from foldwise.store import layout
 
 
-class Options(Settings):
-    truth: Text | None = None
-    group: Text | None = None
-    positive: Text | None = None
-    task: Task | None = None
-    threshold: float | None = None
-
-
-def compare_file(path: Path, options: Mapping[str, Any]) -> tuple[dict[str, pd.DataFrame], Path]:
+def compare_file(path: Path, given: Mapping[str, Any]) -> tuple[dict[str, pd.DataFrame], Path]:
     """The report's tables and its page."""
-    shared = {key: value for key, value in options.items() if key in TopLevel.model_fields}
-    own = checked(Options, {key: value for key, value in options.items() if key not in shared}, "")
-    top = checked(TopLevel, shared, "")
-    name = checked_name(top.name or stem_of(path))
+    options = checked(Options, dict(given), "")
+    name = checked_name(options.name or stem_of(path))
     if holds_a_study(report_folder(name)):
         name = checked_name(f"{name}-predictions")
-    outline, panel = read_predictions(
-        path, name=name, **own.model_dump(), **top.model_dump(exclude={"name", "timeout", "measures"})
-    )
-    outline = outline.model_copy(update={"versions": library_versions(["foldwise", "numpy", "scipy", "pandas"])})
-    tables = evaluate(panel)
-    figures = draw_panel(outline, panel.dataset, panel.scheme.name, tables, layout.FIGURES)
-    findings = outline.datasets[0].summary.findings
-    problems = [Problem(kind="data", dataset=panel.dataset, message=each.message) for each in findings]
+    if options.scores:
+        outline, estimates = read_scores(path, options)
+        tables, figures = {"estimates": estimates}, []
+    else:
+        outline, panel = read_predictions(path, options)
+        tables = evaluate(panel)
+        figures = draw_panel(outline, panel.dataset, panel.scheme.name, tables, layout.FIGURES)
+    versions = library_versions(["foldwise", "numpy", "scipy", "pandas"])
+    outline = outline.model_copy(update={"name": name, "versions": versions})
+    dataset = outline.datasets[0]
+    problems = [Problem(kind="data", dataset=dataset.name, message=each.message) for each in dataset.summary.findings]
     tables, _ = write_report(outline, [tables], figures, problems)
     print_ending(name, leaderboard(outline, tables))
     return tables, report_page(name)

@@ -6,6 +6,7 @@ from foldwise.datasets.predictions.long_table import export_frame
 from foldwise.errors import StudyError, suggest
 from foldwise.jobs.gather import gather
 from foldwise.plan.planning import Plan
+from foldwise.records.panel import Panel
 from foldwise.store import layout
 from foldwise.store.arrays import read_table
 from foldwise.store.files import is_intact
@@ -13,6 +14,8 @@ from foldwise.store.files import is_intact
 
 def export(plan: Plan, dataset: str | None, scheme: str | None) -> tuple[pd.DataFrame, list[str]]:
     """The predictions of the models that have them, and the names of those that do not."""
+    own = [each.name for each in plan.outline.datasets if each.twin_of is None]
+    dataset = own[0] if dataset is None and len(own) == 1 else dataset
     dataset = _choose("dataset", dataset, [each.name for each in plan.outline.datasets])
     panels = {panel.scheme.name: panel for panel in plan.panels if panel.dataset.name == dataset}
     panel = panels[_choose("scheme", scheme, list(panels))]
@@ -22,9 +25,11 @@ def export(plan: Plan, dataset: str | None, scheme: str | None) -> tuple[pd.Data
     if not ready:
         raise StudyError(f"{plan.study.origin}: nothing is fitted yet in this folder. Run the study first.")
     predictions = {name: gather(stored) for name, stored in ready.items()}
-    return export_frame(read_table(layout.table(panel.table)), predictions), [
-        name for name in panel.models if name not in ready
-    ]
+    table, models = read_table(layout.table(panel.table)), tuple(m for m in plan.outline.models if m.name in ready)
+    whole = Panel(
+        dataset, panel.scheme, panel.dataset.judging, table.y, table.classes, table.groups, models, predictions
+    )
+    return export_frame(table, panel.dataset.summary, whole), [name for name in panel.models if name not in ready]
 
 
 def _choose(what: str, name: str | None, known: list[str]) -> str:

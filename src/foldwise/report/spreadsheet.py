@@ -11,7 +11,9 @@ import pyarrow.compute as pc
 from pyarrow.csv import WriteOptions
 from pyarrow.csv import write_csv as write_arrow
 
-_FORMULA = r"^[=+\-@\t\r]"
+_FORMULA = r"""(^|[;\t\r\n])(['" ]*[=+\-@])"""
+"""Where the list separator is a semicolon or a tab, a spreadsheet starts a new cell there, quotes or not."""
+_CONTROL = r"^([\t\r])"
 _PLAIN_NUMBER = r"^[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 _BATCH_ROWS = 200_000
 
@@ -48,7 +50,7 @@ def _as_text(column: pd.Series) -> tuple[pa.Array, bool]:
     """The column with an apostrophe before each formula, and whether any of it needs quotes."""
     codes, distinct = pd.factorize(column.astype("str") if column.dtype == object else column)
     texts = pa.array(list(map(str, distinct)), pa.string())
-    is_formula = pc.and_not(pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _PLAIN_NUMBER))
-    texts = pc.if_else(is_formula, pc.binary_join_element_wise("'", texts, ""), texts)
-    needs_quotes = pc.any(pc.match_substring_regex(texts, r'[",\r\n]')).as_py()
+    guarded = pc.replace_substring_regex(pc.replace_substring_regex(texts, _FORMULA, r"\1'\2"), _CONTROL, r"'\1")
+    texts = pc.if_else(pc.match_substring_regex(texts, _PLAIN_NUMBER), texts, guarded)
+    needs_quotes = pc.any(pc.match_substring_regex(texts, r'[",;\t\r\n]')).as_py()
     return texts.take(pa.array(codes, mask=codes < 0)), bool(needs_quotes)

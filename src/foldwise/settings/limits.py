@@ -23,5 +23,7 @@ STUDY_BYTES = 5_000_000
 YAML_DEPTH = 30
 YAML_NODES = 1_000_000
 """Values in a study file, with every alias written out."""
+RANKED_MODELS = 200
+"""Models in one table of scores, every pair of which is tested."""
 COMPARED_MODELS = 1_000
 """Models in one file of predictions."""

@@ -69,9 +69,12 @@ MEASURES = {
     "oob_rmse": MeasureKind("out-of-bag RMSE", None, None, _POSITIVE, task="regression"),
     "bias_corrected_rmse": MeasureKind("bias-corrected RMSE", None, None, _POSITIVE, task="regression"),
     "rmse_632": MeasureKind(".632 RMSE", None, None, _POSITIVE, task="regression"),
+    # What a table of results made elsewhere holds.
+    "score": MeasureKind("score", "higher", None, _ANY),
+    "loss": MeasureKind("loss", "lower", None, _ANY),
 }
 
-RANKED = tuple(name for name, kind in MEASURES.items() if kind.better)
+RANKED = tuple(name for name, kind in MEASURES.items() if kind.better and kind.needs)
 ONE_SIDED = ("sensitivity", "specificity", "ppv", "npv", "f1")
 """The measures of labels that look at one of two classes."""
 RARE = 0.2

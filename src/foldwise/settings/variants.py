@@ -35,11 +35,11 @@ def variants(name: str, declared: Kind, place: str) -> Iterator[tuple[Variant, K
             raise StudyError(f"{place}.{setting}: a value is given twice. Remove one.")
         if isinstance(declared.tune, Mapping) and setting in declared.tune:
             raise StudyError(f"{place}.{setting}: it is under `tune` too, which would override it. Remove one.")
-    for values in product(*declared.vary.values()):
+    for combination in product(*declared.vary.values()):
         settings = declared.model_dump(exclude_unset=True, exclude={"vary"})
-        for setting, value in zip(declared.vary, values, strict=True):
+        for setting, value in zip(declared.vary, combination, strict=True):
             _put(settings, _path(type(declared), setting, place), value)
-        levels = dict(zip(declared.vary, map(_level, values), strict=True))
+        levels = dict(zip(declared.vary, map(_level, combination), strict=True))
         yield Variant(name, levels), checked(type(declared), settings, place)
 
 

@@ -1,14 +1,19 @@
 """Which column of a predictions file holds what, in the long and the wide layout."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from foldwise.datasets.auditing.identifiers import Role, role_of
+from foldwise.datasets.predictions.details import COLUMN, OPENING, Origin
+from foldwise.datasets.predictions.options import Options
 from foldwise.datasets.predictions.outputs import OutputReader
 from foldwise.datasets.predictions.prediction_file import Lines, PredictionFile
-from foldwise.datasets.reading.cells import from_values
+from foldwise.datasets.predictions.side_fits import PREFIX
+from foldwise.datasets.reading.cells import as_text, from_values
 from foldwise.datasets.reading.names import find, fold, listing, position_name, quoted, require
 from foldwise.datasets.reading.sheet import note
 from foldwise.datasets.typing.categories import Categories
@@ -32,19 +37,24 @@ class Layout:
     probabilities: list[str]
 
     @classmethod
-    def of(cls, file: PredictionFile, truth: str | None, group: str | None) -> "Layout":
-        names = list(file.columns)
+    def of(cls, file: PredictionFile, options: Options) -> "Layout":
+        names, truth, group = list(file.columns), options.truth, options.group
         is_long = truth is None or all(find(role, names) for role in ("model", "row"))
         roles = {role: name for role in _KEYS + _LONG * is_long if (name := find(role, names))}
         ignored = [roles.pop("group")] if group is not None and "group" in roles else []
         if group is not None and fold(group) != "none":
             roles["group"] = require(group, names, file.name, "--group")
+        if options.weights is not None and fold(options.weights) != "none":
+            roles["weight"] = require(options.weights, names, file.name, "--weights")
+        if is_long and COLUMN in names and pc.any(pc.starts_with(as_text(file.columns[COLUMN]), OPENING)).as_py():
+            roles[COLUMN] = COLUMN
         if truth is not None:
             roles["truth"] = require(truth, names, file.name, "--truth")
         if is_long and (absent := [role for role in ("model", "row", "truth") if role not in roles]):
             raise file.error(
                 f"a long table needs the columns model, row and truth, and this has no {listing(absent)}. For a wide "
                 "table, with one column per model, name the true values with --truth. "
+                "For a table of results, with a line for each dataset, say --scores higher or --scores lower. "
                 f"The columns are {listing(names, 30)}."
             )
         rest = [name for name in names if name not in (*roles.values(), *ignored)]
@@ -54,6 +64,13 @@ class Layout:
             wanted = "`predicted`, `score`, or `p_<class>` for each class" if is_long else "for each model"
             raise file.error(f"it holds no predictions. Add a column {wanted}.")
         return layout
+
+    def as_exported(self, origin: Origin, options: Options) -> "Layout":
+        """With the columns that the export's details account for."""
+        weighted = {"weight": origin.weights} if origin.weights in self.others and options.weights is None else {}
+        known = {origin.weights, *(each.column for each in origin.breakdowns)}
+        others = [name for name in self.others if name not in known and not re.fullmatch(PREFIX, name)]
+        return replace(self, roles=self.roles | {role: str(name) for role, name in weighted.items()}, others=others)
 
     @property
     def is_long(self) -> bool:
@@ -74,17 +91,20 @@ class Layout:
         ends = np.cumsum(np.bincount(models.codes))[:-1]
         return dict(zip(models.values, np.split(np.argsort(models.codes, kind="stable"), ends), strict=True))
 
-    def truth(self, task: Task | None) -> Variable:
+    def truth(self, task: Task | None, origin: Origin | None) -> Variable:
+        """NaN where it is missing."""
         file, column = self.file, self.roles["truth"]
+        if origin and origin.classes:
+            categories = Categories(origin.classes)
+            return Variable(column, categories.codes(file.cells(column)), "category", categories)
 
         def read(task: Task | None) -> Variable:
             return read_target(column, file.cells(column), ColumnParser(file.sheet, Source(task=task)), False)
 
-        truth = read(task or ("classification" if self.probabilities else None))
+        truth = read("regression" if origin else task or ("classification" if self.probabilities else None))
         # Whole numbers that are predicted by fractions are no classes.
         if task is None and len(truth.levels) > 2 and not self.probabilities and self._predicts_fractions():
             truth = read("regression")
-        file.refuse(column, np.arange(len(file)), np.isnan(truth.values), "the true value")
         return truth
 
     def classes(self, tested: Categories) -> tuple[Categories, dict[int, str]]:
@@ -108,7 +128,7 @@ class Layout:
         """The columns that are no model's, with the reason. `lines` hold each row once."""
         reasons = {}
         for column in self.others:
-            role = None if reader.holds_labels(column, lines) else self._role(column, lines)
+            role = None if reader.holds_labels(column, lines) else self.role_of(column, lines)
             if role in (Role.UNIT, Role.LIKELY_UNIT) and not group_is_settled:
                 raise self.file.error(
                     f"the column {quoted(column)} looks like an ID that repeats, and rows that share one are not "
@@ -118,7 +138,7 @@ class Layout:
                 reasons[column] = role.value if role else "a long table has no use for it"
         return reasons
 
-    def _role(self, column: str, lines: Lines) -> Role | None:
+    def role_of(self, column: str, lines: Lines) -> Role | None:
         variable = self.file.parser.infer(column, self.file.cells(column, lines))
         first = column == next(iter(self.file.columns))
         rows, has_header = np.arange(len(lines)), self.file.sheet.has_header

@@ -9,7 +9,7 @@ from foldwise.datasets.predictions.prediction_file import Lines, PredictionFile
 from foldwise.datasets.reading.names import listing
 from foldwise.datasets.typing.categories import Categories
 from foldwise.records.arrays import Floats, Ints
-from foldwise.records.learner import decide
+from foldwise.records.learner import TIE, decide
 from foldwise.records.predictions import NO_LABEL
 
 SUM_TOLERANCE = 0.02
@@ -23,6 +23,12 @@ class Output:
     calibrated: bool = True
     cut: float | None = None
     """Where scores that are no probabilities were cut into labels."""
+    names_classes: bool = True
+    """False where the file does not say which class a high number stands for."""
+
+    @property
+    def is_labels_only(self) -> bool:
+        return bool(np.isnan(self.scores[0]).all())
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +40,8 @@ class OutputReader:
     """Of the classes among the test rows. The largest wins a tie."""
     positive: int
     threshold: float | None
+    reverse: bool = False
+    """Whether a low number stands for the positive class."""
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -48,7 +56,7 @@ class OutputReader:
         outputs = [self._labels_or_scores(column, lines) for column in filled]
         if any(not self.file.is_blank(column, lines) for column in by_class.values()):
             outputs.append(self._probabilities(by_class, lines, calibrated))
-        labelled = [output for output in outputs if np.isnan(output.scores).any()]
+        labelled = [output for output in outputs if output.is_labels_only]
         scored = [output for output in outputs if output not in labelled]
         if labelled and scored:
             return replace(scored[-1], labels=labelled[0].labels, cut=None)
@@ -68,24 +76,26 @@ class OutputReader:
 
     def _labels_or_scores(self, column: str, lines: Lines) -> Output:
         codes = self._codes(column, lines)
-        if np.isnan(codes).any():
+        named = not np.isnan(codes).any()
+        if not named:
             if len(self.classes) > 2 or np.isnan(self.file.numbers(column, lines[:100])).all():
                 self.file.refuse(column, lines, np.isnan(codes), f"one of the classes ({listing(self.classes)})")
             scores = self.file.finite_numbers(column, lines)
             if not np.isin(scores, (0, 1)).all():
-                return self._from_scores(scores)
-            codes = np.where(scores == 1, self.positive, 1 - self.positive)
-        return Output(np.broadcast_to(np.nan, (len(lines), len(self.classes))), codes.astype(np.int64))
+                return replace(self._from_scores(scores), names_classes=False)
+            codes = np.where((scores == 1) != self.reverse, self.positive, 1 - self.positive)
+        no_scores = np.broadcast_to(np.nan, (len(lines), len(self.classes)))
+        return Output(no_scores, codes.astype(np.int64), names_classes=named)
 
-    def _from_scores(self, of_positive: Floats) -> Output:
-        calibrated = bool(((of_positive >= 0) & (of_positive <= 1)).all())
-        scores = np.column_stack([calibrated - of_positive, of_positive])[:, :: 1 if self.positive else -1]
+    def _from_scores(self, given: Floats) -> Output:
+        calibrated, scored = bool(((given >= 0) & (given <= 1)).all()), self.positive ^ self.reverse
+        scores = np.column_stack([calibrated - given, given])[:, :: 1 if scored else -1]
         if calibrated:
             return Output(scores, decide(scores, self.shares))
-        cut = 0.0 if self.threshold is None and of_positive.min() < 0 < of_positive.max() else self.threshold
+        cut = 0.0 if self.threshold is None and given.min() < 0 < given.max() else self.threshold
         if cut is None:
             return Output(scores, np.full(len(scores), NO_LABEL), calibrated=False)
-        return Output(scores, np.where(of_positive > cut, self.positive, 1 - self.positive), calibrated=False, cut=cut)
+        return Output(scores, np.where(given > cut, scored, 1 - scored), calibrated=False, cut=cut)
 
     def _probabilities(self, by_class: Mapping[int, str], lines: Lines, calibrated: bool) -> Output:
         scores = np.zeros((len(lines), len(self.classes)))
@@ -98,10 +108,12 @@ class OutputReader:
         if calibrated:
             total = scores.sum(axis=1)
             if (off := np.abs(total - 1) > SUM_TOLERANCE + 0.005 * len(self.classes)).any():
+                line = self.file.line_numbers[lines[off.argmax()]]
                 raise self.file.error(
-                    f"on data line {lines[off.argmax()] + 1}, {listing(list(by_class.values()))} sum to "
+                    f"on data line {line}, {listing(list(by_class.values()))} sum to "
                     f"{total[off.argmax()]:.4g}. Give every class's probability, or add a column `calibrated` "
                     "of False for scores that only rank."
                 )
-            scores = scores.clip(0, 1)
+            # Float noise stays, so that an export's scores tie exactly where the study's did.
+            scores = np.where(np.abs(scores - 0.5) > 0.5 + TIE, scores.clip(0, 1), scores)
         return Output(scores, decide(scores, self.shares), calibrated)

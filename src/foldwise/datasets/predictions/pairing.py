@@ -56,17 +56,17 @@ class Keys:
         by_split = np.lexsort((self.fold.codes[shared], self.repeat.codes[shared]))
         return {model: own[by_split] for model, own in ordered.items()}
 
-    def per_row(self, column: str, values: NDArray[Any]) -> NDArray[Any]:
-        """Each row's value, on which all of its lines must agree."""
-        some_line = np.empty(len(self.row.values), np.int64)
-        some_line[self.row.codes] = np.arange(len(values))
-        if (differs := values != values[some_line][self.row.codes]).any():
-            line = differs.argmax()
-            lines = np.sort([line, some_line[self.row.codes[line]]])
-            cells = self.file.text(column, lines)
+    def per_row(self, column: str, lines: Lines, values: NDArray[Any]) -> NDArray[Any]:
+        """Each row's value, on which all of these lines must agree."""
+        rows, some_line = self.row.codes[lines], np.zeros(len(self.row.values), np.int64)
+        some_line[rows] = np.arange(len(values))
+        if (differs := values != values[some_line][rows]).any():
+            line = lines[differs.argmax()]
+            lines = np.sort([line, lines[some_line[self.row.codes[line]]]])
+            cells, numbers = self.file.text(column, lines), self.file.line_numbers[lines]
             raise self.file.error(
-                f"row {self.row[line]} has {quoted(cells[0])} in column {quoted(column)} on data line {lines[0] + 1}, "
-                f"but {quoted(cells[1])} on data line {lines[1] + 1}. Number the rows alike in every model and fold."
+                f"row {self.row[line]} has {quoted(cells[0])} in column {quoted(column)} on data line {numbers[0]}, "
+                f"but {quoted(cells[1])} on data line {numbers[1]}. Number the rows alike in every model and fold."
             )
         return values[some_line]
 

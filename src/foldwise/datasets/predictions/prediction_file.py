@@ -1,7 +1,9 @@
 """A file of predictions made elsewhere, as columns."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from hashlib import file_digest
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,7 @@ import pyarrow.compute as pc
 
 from foldwise.datasets.reading.any_format import read_sheet
 from foldwise.datasets.reading.cells import Cells, as_text, distinct, from_values, is_absent, is_text
-from foldwise.datasets.reading.names import natural_key, quoted
+from foldwise.datasets.reading.names import natural_key, quoted, select
 from foldwise.datasets.typing.numbers import parse_numbers
 from foldwise.datasets.typing.variables import ColumnParser
 from foldwise.errors import StudyError
@@ -18,7 +20,7 @@ from foldwise.settings.datasets import Source
 
 Lines = Ints
 """Positions among the file's data lines."""
-_GUARD = r"^'([=+\-@])"
+_GUARD = r"""(^|[;\t\r\n])'(['" ]*[=+\-@])"""
 """The apostrophe that keeps a spreadsheet from running a cell as a formula."""
 
 
@@ -33,14 +35,27 @@ class Coded:
 
 
 class PredictionFile:
-    def __init__(self, path: Path, known_column: str) -> None:
+    def __init__(self, path: Path, known_column: str, drop: Iterable[str] = ()) -> None:
         self.sheet = read_sheet(path, known_column)
+        self.stem = Path(path.name.removesuffix(".gz")).stem
+        with path.open("rb") as opened:
+            self.digest = file_digest(opened, "sha256").hexdigest()
         self.name, self.findings = self.sheet.file, self.sheet.findings
-        self.columns = {re.sub(_GUARD, r"\1", name): cells for name, cells in self.sheet.columns.items()}
+        self.columns = {re.sub(_GUARD, r"\1\2", name): cells for name, cells in self.sheet.columns.items()}
+        for name in select(drop, list(self.columns), self.name, "--drop"):
+            del self.columns[name]
+        if not self.columns:
+            raise self.error("--drop leaves no column.")
+        self.line_numbers = np.arange(1, len(self.sheet) + 1)
         self.parser = ColumnParser(self.sheet, Source())
 
     def __len__(self) -> int:
-        return len(self.sheet)
+        return len(self.line_numbers)
+
+    def keep(self, lines: Bools) -> None:
+        """Forget the other lines. Messages still count them."""
+        self.columns = {name: cells.filter(lines) for name, cells in self.columns.items()}
+        self.line_numbers = self.line_numbers[lines]
 
     def error(self, message: str) -> StudyError:
         return StudyError(f"{self.name}: {message}")
@@ -51,23 +66,26 @@ class PredictionFile:
             line = int(lines[faulty.argmax()])
             cell = as_text(self.columns[column].slice(line, 1))[0].as_py()
             found = quoted(cell) if cell else "nothing"
-            raise self.error(f"data line {line + 1} has {found} in column {quoted(column)}. Give {wanted} there.")
+            raise self.error(
+                f"data line {self.line_numbers[line]} has {found} in column {quoted(column)}. Give {wanted} there."
+            )
 
     def cells(self, column: str, lines: Lines | None = None) -> Cells:
         cells = self.columns[column] if lines is None else self.columns[column].take(lines)
-        guarded = is_text(cells) and pc.any(pc.starts_with(cells, "'")).as_py()
-        return pc.replace_substring_regex(cells, _GUARD, r"\1") if guarded else cells
+        guarded = is_text(cells) and pc.any(pc.match_substring(cells, "'")).as_py()
+        return pc.replace_substring_regex(cells, _GUARD, r"\1\2") if guarded else cells
 
     def text(self, column: str, lines: Lines | None = None) -> Coded:
         """The column's cells, with its values in order of first appearance."""
         values, codes = distinct(as_text(self.cells(column, lines)))
         return Coded(values.to_pylist(), codes)
 
-    def names(self, column: str) -> Coded:
+    def names(self, column: str, lines: Lines | None = None) -> Coded:
         """As `text`, for a column in which no cell may be empty."""
-        coded = self.text(column)
+        coded = self.text(column, lines)
         if "" in coded.values:
-            self.refuse(column, np.arange(len(self)), coded.codes == coded.values.index(""), "a value")
+            lines = np.arange(len(self)) if lines is None else lines
+            self.refuse(column, lines, coded.codes == coded.values.index(""), "a value")
         return coded
 
     def ordered(self, column: str | None) -> Coded:
@@ -90,6 +108,9 @@ class PredictionFile:
         numbers = self.numbers(column, lines)
         self.refuse(column, lines, ~np.isfinite(numbers), "a finite number")
         return numbers
+
+    def is_empty(self, column: str, lines: Lines) -> bool:
+        return self.text(column, lines[:1]).values == [""]
 
     def is_blank(self, column: str, lines: Lines) -> bool:
         return all(is_absent(as_text(self.cells(column, part))).all() for part in (lines[:1], lines))

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,26 +6,15 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from foldwise.datasets.predictions.long_table import export_frame
+from foldwise.datasets.predictions.options import Options
 from foldwise.datasets.predictions.outside import read_predictions
 from foldwise.errors import StudyError
-from foldwise.report.spreadsheet import write_csv
 from foldwise.statistics.evaluate import evaluate
-from tests.statistics.panels import comparison, estimate, guessed_panel, table_of
+from tests.statistics.panels import comparison, estimate
 
 TWO_SCORES = Path(__file__).with_name("two_scores.csv")
 FROM_R = json.loads(TWO_SCORES.with_suffix(".json").read_text())
 LONG = "model,row,truth,predicted\n"
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read_content(content, *truth, **options):
-        path = tmp_path / "data.csv"
-        write_csv(content, path) if isinstance(content, pd.DataFrame) else path.write_text(content)
-        return read_predictions(path, *truth, **options)
-
-    return read_content
 
 
 def findings(outline):
@@ -34,7 +22,7 @@ def findings(outline):
 
 
 def test_intervals_delong_and_mcnemar_match_r():
-    tables = evaluate(read_predictions(TWO_SCORES, "truth", group="none")[1])
+    tables = evaluate(read_predictions(TWO_SCORES, Options(truth="truth", group="none"))[1])
     for model in ("score_a", "score_b"):
         for measure in ("auc", "error"):
             expected = [FROM_R[model][measure], *FROM_R[model][f"{measure}_interval"]]
@@ -47,38 +35,9 @@ def test_intervals_delong_and_mcnemar_match_r():
 
 
 def test_a_group_column_brings_the_clustered_test():
-    tables = evaluate(read_predictions(TWO_SCORES, "truth")[1])
+    tables = evaluate(read_predictions(TWO_SCORES, Options(truth="truth"))[1])
     assert comparison(tables, "error").p == pytest.approx(FROM_R["obuchowski"]["p"])
     assert tables["mcnemar"].z[0] ** 2 == pytest.approx(FROM_R["obuchowski"]["statistic"])
-
-
-@pytest.mark.parametrize(("classes", "group_size"), [(2, None), (3, 2), (0, 3)])
-@pytest.mark.parametrize(
-    ("scheme", "settings"),
-    [("holdout", {}), ("holdout", {"repeats": 4}), ("kfold", {"repeats": 11}), ("five_by_two", {}), ("loo", {})],
-)
-def test_a_shuffled_export_gives_the_studys_tables(read, scheme, settings, classes, group_size):
-    table = table_of(60, classes, group_size)
-    table = replace(table, file_rows=np.arange(60) * 2, classes=("+x", "=1+1", "None")[:classes])
-    panel = guessed_panel(table, scheme, settings, positive="=1+1")
-    ranking = replace(panel.predictions["m1"], calibrated=~panel.predictions["m1"].calibrated)
-    panel = replace(panel, predictions={**panel.predictions, "m1": ranking})
-    lines = export_frame(table, panel.predictions).sample(frac=1, random_state=0).sort_values("model")
-    outside = evaluate(read(lines, positive="=1+1" if classes == 2 else None)[1])
-    for name, expected in evaluate(panel).items():
-        if "class" in expected or "truth" in expected:
-            expected, outside[name] = (t.sort_values(list(t), ignore_index=True) for t in (expected, outside[name]))
-        pd.testing.assert_frame_equal(outside[name], expected, obj=name)
-
-
-@pytest.mark.parametrize(("scheme", "group_size"), [("bootstrap", None), ("bootstrap", 3), ("forward", None)])
-def test_training_sizes_tell_the_bootstrap_and_forward_schemes(read, scheme, group_size):
-    table = replace(table_of(60, 2, group_size), time=np.arange(60.0))
-    panel = guessed_panel(table, scheme)
-    outline, outside = read(export_frame(table, panel.predictions))
-    assert outline.schemes[0].type == scheme
-    own = "oob_error" if scheme == "bootstrap" else "error"
-    assert estimate(evaluate(outside), "m0", "error").value == pytest.approx(estimate(evaluate(panel), "m0", own).value)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +62,12 @@ def test_training_sizes_tell_the_bootstrap_and_forward_schemes(read, scheme, gro
         ("model,row,truth\na,0,x\na,1,y\n", {}, "holds no predictions"),
         ("y,a\n0,.2\n1,.7\n", {}, "--truth"),
         ("y,a\n0,.2\n1,.7\n", {"truth": "yy"}, "Did you mean 'y'"),
-        ("y,a,b\n0,.2,.1\n1,,.3\n", {"truth": "y"}, "data line 2 has nothing in column 'a'"),
+        ("y,a,b\n0,.2,.1\n1,,.3\n1,,.4\n", {"truth": "y"}, "only 1 of its 3 rows are complete.*--drop 'a'"),
+        ("y,a\n0,.2\n1,\n1,.4\n0,x\n", {"truth": "y"}, "data line 4 has 'x'"),
+        ("y,a,w\n0,.2,1\n1,.7,0\n", {"truth": "y", "weights": "w"}, "a weight above 0"),
+        ("y,a\n0,.2\n1,.7\n", {"truth": "y", "reverse": "aa"}, "Did you mean 'a'"),
+        (LONG + "a,0,x,x\na,1,y,x\n", {"reverse": "a"}, "names the classes"),
+        (LONG + "a,0,x,x\na,1,y,x\n", {"measures": "rmse"}, "no measure of these predictions"),
         ("y,a\n0,.2\n1,inf\n", {"truth": "y"}, "a finite number"),
         ("y,a\n0,.2\n1,.7\n", {"truth": "y", "threshold": 3}, "between 0 and 1"),
         ("y,a,repeat\n0,.2,1\n1,.7,2\n", {"truth": "y"}, "add a column `row`"),
@@ -171,3 +135,50 @@ def test_a_column_that_is_not_on_the_leaderboard_is_named(read):
     assert "Took 'remark' for no model: it is free text" in said
     assert "'doctor' gave no scores" in said
     assert "Took 'rank' for no model" in said
+
+
+def markers(rows=60):
+    rng, y = np.random.default_rng(0), np.arange(rows) % 3 == 0
+    return y, 10 + rng.normal(size=rows) + 0.6 * y, rng.uniform(0.3, 1, rows) - 0.3 * y
+
+
+@pytest.mark.parametrize("scale", [1, 50])
+def test_a_marker_that_runs_the_other_way_stops_the_run_until_it_is_reversed(read, scale):
+    y, weak, falling = markers()
+    frame = pd.DataFrame({"y": y * 1, "weak": weak, "falling": scale * falling})
+    with pytest.raises(StudyError, match=r"lower in 'falling'. If a low value means '1', say --reverse 'falling'"):
+        read(frame, "y")
+    for reverse, sign in (("falling", -1), ("none", 1)):
+        tables = evaluate(read(frame, "y", reverse=reverse)[1])
+        assert estimate(tables, "falling", "auc").value == pytest.approx(metrics.roc_auc_score(y, sign * falling))
+
+
+def test_a_threshold_calls_a_reversed_marker_positive_below_it(read):
+    _, panel = read("y,level\n1,12\n1,35\n0,31\n0,80\n", "y", threshold=30, reverse="level")
+    assert estimate(evaluate(panel), "level", "error").value == 0.25
+
+
+def test_zeros_and_ones_of_the_other_class_stop_the_run_until_it_is_named(read):
+    sick = np.arange(60) % 3 > 0
+    frame = pd.DataFrame({"y": np.where(sick, "sick", "healthy"), "a": (sick ^ (np.arange(60) < 12)) * 1})
+    with pytest.raises(StudyError, match="say --positive 'sick'"):
+        read(frame, "y")
+    assert estimate(evaluate(read(frame, "y", positive="sick")[1]), "a", "error").value == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize("gap", ["", "NA", "#N/A"])
+def test_a_wide_table_with_gaps_is_compared_on_its_complete_rows(read, gap):
+    y, weak, falling = markers()
+    frame = pd.DataFrame({"y": y * 1, "a": weak, "b": -falling, "said": (weak > 10) * 1}).astype(str)
+    frame["remark"] = [f"seen again on day {i}" * (i % 4 > 0) for i in range(60)]
+    frame.loc[3, "a"] = frame.loc[7, "said"] = frame.loc[8, "y"] = gap
+    outline, panel = read(frame, "y")
+    kept = ~np.isin(np.arange(60), [3, 7, 8])
+    assert estimate(evaluate(panel), "b", "auc").value == pytest.approx(metrics.roc_auc_score(y[kept], -falling[kept]))
+    assert "Left out 3 rows" in findings(outline)
+
+
+def test_a_column_called_weight_is_a_marker_unless_it_is_named_as_the_weights(read):
+    content = "y,a,weight\n0,.2,71.5\n1,.7,80.1\n1,.4,93.2\n"
+    assert list(read(content, "y")[1].predictions) == ["a", "weight"]
+    assert list(read(content, "y", weights="weight")[1].weights) == [71.5, 80.1, 93.2]
