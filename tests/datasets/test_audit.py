@@ -72,7 +72,7 @@ def test_free_text_constants_and_empty_columns_are_left_out_with_reasons(load, n
         remark=[f"felt rather well on day {i}" if i % 9 else "" for i in ROWS],
         site="A",
         blank="",
-        mass=[f"{i % 50} kg" for i in ROWS],
+        mass=[f"{i / 4} {'kg' if i % 2 else 'lb'}" for i in ROWS],
     )
     assert load(frame, drop="B*")[1].left_out == {
         "b": "it is under `drop`",

@@ -1,4 +1,5 @@
 import bz2
+import datetime
 import gzip
 import io
 import lzma
@@ -82,6 +83,15 @@ FILES = {
     "notes sheet first": workbook(notes=[["Read me"], ["a", "b"]], visits=TABLE),
     "Parquet": pd.DataFrame(ROWS, columns=HEADER, index=[5, 3, 1, 0, 2, 4]).to_parquet(),
     "ARFF": ARFF + text(ROWS),
+    "ARFF with comments": ARFF.replace("yes}", "yes} % it's low, high").replace("@data", "@data % rows")
+    + text(ROWS).replace("no\n", "no % seen, twice\n"),
+    "ARFF with tabs": ARFF.replace(" ", "\t") + text(ROWS, "\t"),
+    "ARFF with spaces": ARFF + text(ROWS, " ").replace("Rome", "'Rome'"),
+    "commas after semicolons": text(TABLE, ";")
+    .replace("\n", ";;,,,\n", 1)
+    .replace("yes\n", "yes;;,\n")
+    .replace("no\n", "no;;\n"),
+    "semicolons after commas": CLEAN.replace("\n", ";;;\n"),
     "sparse ARFF": ARFF + "".join(f"{{0 {a}, 1 {b}, 2 {c}{', 3 yes' * (d == 'yes')}}}\n" for a, b, c, d in ROWS),
 }
 
@@ -248,3 +258,50 @@ def test_a_comment_as_wide_as_the_table_is_no_header(load, comments, target):
     table, summary = load(comments + text, target=target)
     assert (summary.features, len(table)) == (("z",), 20)
     assert load(f"{comments}# {text}", target=target)[1].features == ("# z",)
+
+
+@pytest.mark.parametrize("rows", ["1,Rome,2,no,{5}\n3,Paris,4,yes\n", "{0 1, 2 2}, {5}\n{0 3, 1 Paris, 2 4, 3 yes}\n"])
+def test_arff_instance_weights_weigh_the_rows_unless_dropped(load, rows):
+    table, summary = load(ARFF + rows, target="last")
+    assert (table.weights.tolist(), table.x.tolist(), summary.target) == ([5, 1], [[1, 1, 2], [3, 0, 4]], "y")
+    assert load(ARFF + rows, drop="instance weight")[0].weights is None
+
+
+def test_a_workbooks_durations_are_those_of_parquet(load):
+    rows = [[datetime.timedelta(hours=5 * i, seconds=i), "ab"[i % 2]] for i in range(12)]
+    rows[3][0] = None
+    parquet = load(pd.DataFrame(rows, columns=["stay", "y"]).to_parquet(), keep="stay")[0].x
+    assert np.array_equal(load(workbook(stays=[["stay", "y"], *rows]), keep="stay")[0].x, parquet, equal_nan=True)
+    assert parquet[1, 0] == 18_001_000
+
+
+def cities(names, encoding):
+    return text([["city", "y"], *zip(names * 2, "abab", strict=True)]).encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        (["Łódź", "Radom"], "cp1250"),
+        (["Brno", "Třebíč"], "cp1250"),
+        (["Київ", "Львів"], "cp1251"),
+        (["Αθήνα", "Ρόδος"], "cp1253"),
+    ],
+)
+def test_another_code_page_is_asked_about_and_then_read(load, names, encoding):
+    with pytest.raises(StudyError, match="--encoding cp1250"):
+        load(cities(names, encoding))
+    assert set(load(cities(names, encoding), encoding=encoding)[0].columns[0].levels) == set(names)
+
+
+@pytest.mark.parametrize(
+    "names", [["Genève", "Bern"], ["Tromsø", "Århus"], ["A Coruña", "São Paulo"], ["Forlì", "Cantù"]]
+)
+def test_western_accents_need_no_setting(load, names):
+    assert set(load(cities(names, "cp1252"))[0].columns[0].levels) == set(names)
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "ascii", "hex"])
+def test_a_wrong_encoding_is_named(load, encoding):
+    with pytest.raises(StudyError, match=f"cannot be read as '{encoding}'"):
+        load(CLEAN, encoding=encoding)

@@ -71,8 +71,8 @@ def test_stray_words_among_numbers_are_missing_and_named(typed, said, strays):
 
 
 def test_numbers_that_become_categories_are_named(typed, said):
-    levels, _, summary = typed(["0", "1", "2", "3+"] * 3)
-    assert levels == ("0", "1", "2", "3+")
+    levels, _, summary = typed(["0", "1", "3", "3+"] * 3)
+    assert levels == ("0", "1", "3", "3+")
     assert "'3+'" in said(summary, "warning")
 
 
@@ -178,3 +178,74 @@ def test_a_missing_number_is_found_at_single_precision(load, tmp_path):
     frame.to_parquet(tmp_path / "single.parquet")
     table, _ = load("", path=str(tmp_path / "single.parquet"), missing=["-99.9"])
     assert table.x[:, 0].tolist() == pytest.approx([1, NAN, 2, 3], nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["0", "1", "2"] * 9 + ["3+"], [0, 1, 2] * 9 + [3]),
+        (["0", "1+", "2+", "3 +"], [0, 1, 2, 3]),
+        (["1 BHK", "2 BHK", "", "3 bhk"], [1, 2, NAN, 3]),
+        (["12.5kg", "7 kg", "-1 kg", "8"], [12.5, 7, -1, 8]),
+        (["1 year", "2 years", "10+ years"], [1, 2, 10]),
+        (["36,6 °C", "39,1 °C"], [36.6, 39.1]),
+    ],
+)
+def test_one_unit_or_an_open_end_leaves_a_number(typed, save, cells, values):
+    test = save(pd.DataFrame({"x": cells[::-1], "y": "a"}), "test.csv")
+    assert typed(cells, test=test)[:2] == (None, pytest.approx(values + values[::-1], nan_ok=True))
+
+
+@pytest.mark.parametrize(
+    "cells", [["2 BHK", "2 BHK", "1 RK"], ["5 kg", "5 lb"], ["1a", "2a", "1b"], ["0", "1"] * 9 + ["2 or more"]]
+)
+def test_a_few_values_that_no_number_holds_are_categories(typed, cells):
+    assert set(typed(cells * 2)[0]) == set(cells)
+
+
+@pytest.mark.parametrize("spelling", ["%H.%M.%S", "%Hh%M", "%I.%M %p"])
+def test_times_with_dots_are_no_dates(typed, spelling):
+    cells = [datetime.time(hour).strftime(spelling) for hour in range(24)]
+    assert typed(cells)[1] == pytest.approx(np.arange(24) / 24)
+
+
+def test_what_only_looks_like_dates_is_not_lost(typed):
+    assert typed(["20-45-77", "40-47-84"] * 4)[0] == ("20-45-77", "40-47-84")
+    assert typed(["02.01.70", "03.01.70", "02.01.1970 06.00.00"])[1][:3] == [1, 2, 1.25]
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        str,
+        lambda span: str(pd.Timedelta(span)),
+        lambda span: pd.Timedelta(span).isoformat(),
+        lambda span: "{}:{:02}:00".format(*divmod(span // datetime.timedelta(minutes=1), 60)),
+        lambda span: "{}:{:02}".format(*divmod(span // datetime.timedelta(minutes=1), 60)),
+        lambda span: "{}h {}m".format(*divmod(span // datetime.timedelta(minutes=1), 60)),
+        lambda span: "{} hrs {} mins".format(*divmod(span // datetime.timedelta(minutes=1), 60)),
+    ],
+)
+def test_durations_are_milliseconds_in_any_spelling(typed, spell):
+    minutes = np.arange(7, 1600, 53)
+    assert typed([spell(datetime.timedelta(minutes=int(each))) for each in minutes])[1] == list(60_000 * minutes)
+
+
+def hourly(days):
+    moments = pd.date_range("2021-12-30 22:00", periods=days * 24 // 7, freq="7h")
+    random = np.random.default_rng(0)
+    return pd.DataFrame({"at": moments, "x": random.normal(size=len(moments)), "y": random.normal(size=len(moments))})
+
+
+def test_the_time_column_gives_its_month_weekday_and_hour(load, save):
+    frame = hourly(400)
+    table, summary = load(frame[:-9], time="at", test=save(frame[-9:], "test.csv"))
+    assert summary.features == ("at (hour)", "at (month)", "at (weekday)", "x")
+    for j, spelling in enumerate(["%-H", "%b", "%a"]):
+        assert [table.columns[j].levels[int(code)] for code in table.x[:, j]] == list(frame["at"].dt.strftime(spelling))
+
+
+def test_a_cycle_that_does_not_come_round_or_is_dropped_is_no_feature(load):
+    frame = hourly(60).sample(frac=1, random_state=0)
+    assert load(frame, drop="at (hour)")[1].features == ("at", "at (weekday)", "x")
+    assert load(frame, drop="at")[1].features == ("x",)

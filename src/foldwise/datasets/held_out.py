@@ -9,7 +9,7 @@ from foldwise.datasets.reading.names import counted, listing, quoted
 from foldwise.datasets.reading.sheet import Sheet, note, warning
 from foldwise.datasets.roles import Roles
 from foldwise.datasets.sources import require_columns
-from foldwise.datasets.study_rows import Rows, complete, with_target
+from foldwise.datasets.study_rows import Rows, complete, usable_rows
 from foldwise.datasets.typing.target import read_test_target
 from foldwise.datasets.typing.variables import ColumnParser, Variable
 from foldwise.errors import StudyError
@@ -18,12 +18,12 @@ from foldwise.settings.datasets import Finding
 
 def read_outside(sheet: Sheet, training: Rows, roles: Roles, parser: ColumnParser) -> Rows:
     needed = [training.target, *training.features, training.group, training.time]
-    require_columns(sheet, [*(variable.name for variable in needed if variable), *roles.scores.values()])
+    require_columns(sheet, [*(variable.column for variable in needed if variable), *roles.scores.values()])
     target = read_test_target(training.target, sheet.columns[roles.target], parser)
-    sheet, file_rows, target = with_target(sheet, target, "test row")
+    sheet, file_rows, target = usable_rows(sheet, target, roles.weights, parser, "test row")
 
     def like(model: Variable) -> Variable:
-        return parser.like(model, sheet.columns[model.name])
+        return parser.like(model, sheet.columns[model.column])
 
     features = list(map(like, training.features))
     time = training.time and complete(like(training.time), sheet, file_rows)

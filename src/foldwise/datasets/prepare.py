@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from foldwise.datasets.annotations import Annotations, annotated
 from foldwise.datasets.auditing.groups import Groups, with_test_rows
 from foldwise.datasets.auditing.leaks import leak_findings
 from foldwise.datasets.held_out import read_outside
-from foldwise.datasets.reading.names import natural_key
+from foldwise.datasets.reading.names import listing, natural_key
 from foldwise.datasets.reading.sheet import note
-from foldwise.datasets.roles import assign_roles
-from foldwise.datasets.sources import read_sources
+from foldwise.datasets.roles import Roles, assign_roles
+from foldwise.datasets.sources import Sources, read_sources
 from foldwise.datasets.study_rows import Rows, read_training
+from foldwise.datasets.typing.missing_codes import ask_about_missing_codes
 from foldwise.datasets.typing.target import default_positive
-from foldwise.datasets.typing.variables import ColumnParser, Variable
+from foldwise.datasets.typing.variables import ColumnParser, Variable, calendar_parts
 from foldwise.records.arrays import Floats
 from foldwise.records.table import Column, Table
 from foldwise.settings.datasets import Finding, Request, Summary
@@ -35,7 +37,10 @@ def prepare(request: Request) -> tuple[Table, Summary]:
     }
     roles = assign_roles(sheet, sources.target, request)
     parser = ColumnParser(sheet, request)
+    annotations = [Annotations.of(sheet, roles, parser)]
     training, groups, left_out = read_training(sheet, roles, parser)
+    training.findings.extend(ask_about_missing_codes(training.target, training.features, parser))
+    training = _with_calendar_parts(training, roles, left_out)
     if request.without_suspects:
         left_out |= {name: f"it is a suspected leak: {reason}" for name, reason in training.suspects.items()}
         features = [each for each in training.features if each.name not in training.suspects]
@@ -43,12 +48,28 @@ def prepare(request: Request) -> tuple[Table, Summary]:
     training.findings[:0] = leak_findings(training.suspects)
     parts = [training]
     if sources.test is not None:
-        test = read_outside(sources.test, training, roles, ColumnParser(sources.test, request, parser.decimal))
+        test_parser = ColumnParser(sources.test, request, parser.decimal)
+        annotations.append(Annotations.of(sources.test, roles, test_parser))
+        test = read_outside(sources.test, training, roles, test_parser)
+        annotations[1] = annotations[1].at(test.file_rows)
         test.file_rows[:] += sources.first_test_row
         groups = with_test_rows(groups, test.group, len(test.file_rows))
         parts.append(test)
-    table = _table(parts, groups)
-    return table, _summary(table, parts, left_out, details, sources.credit)
+    annotations[0] = annotations[0].at(training.file_rows)
+    table = annotated(_table(parts, groups), annotations, roles)
+    return table, _summary(table, parts, left_out, details, sources, roles)
+
+
+def _with_calendar_parts(rows: Rows, roles: Roles, left_out: dict[str, str]) -> Rows:
+    """Add the month, weekday and hour of the dates among the features, and of the `time`."""
+    dates = {each.name: each for each in (rows.time, *rows.features) if each and each.name not in rows.suspects}
+    taken = {*left_out, *dates, *rows.suspects, roles.target}
+    parts = [part for date in dates.values() for part in calendar_parts(date) if part.name not in taken]
+    if not parts:
+        return rows
+    added = note(f"Added {listing([part.name for part in parts], 9)} as features; `drop` leaves one out.")
+    features = sorted([*rows.features, *parts], key=lambda variable: natural_key(variable.name))
+    return replace(rows, features=features, findings=[*rows.findings, added])
 
 
 def _joined(variables: Sequence[Variable | None]) -> Floats:
@@ -79,7 +100,7 @@ def _table(parts: list[Rows], groups: Groups) -> Table:
 
 
 def _summary(
-    table: Table, parts: list[Rows], left_out: dict[str, str], details: dict[str, Any], credit: str | None
+    table: Table, parts: list[Rows], left_out: dict[str, str], details: dict[str, Any], sources: Sources, roles: Roles
 ) -> Summary:
     training, rows = parts[0], len(table) - table.held_out
     y = table.y[:rows]
@@ -98,16 +119,20 @@ def _summary(
         missing_values=int(np.isnan(table.x[:rows]).sum()),
         classes=table.classes,
         class_counts=tuple(counts),
-        positive=default_positive(table.classes, counts),
+        positive=default_positive(table.classes, counts, sources.training.positives.get(roles.target)),
         group=training.group.name if training.group else None,
         groups=groups,
         label_varies_in_group=varies,
         time=training.time.name if training.time else None,
+        weights=roles.weights,
+        site=roles.site,
+        sites=tuple(table.site.levels[code] for code in np.unique(table.site.codes[:rows])) if table.site else (),
+        subgroups=roles.subgroups,
         aside={name: len(np.unique(variable.present())) for name, variable in training.aside.items()},
         left_out={name: left_out[name] for name in sorted(left_out, key=natural_key)},
         suspects=training.suspects,
         findings=_shortlist([finding for part in parts for finding in part.findings]),
-        credit=credit,
+        credit=sources.credit,
         details=details,
     )
 

@@ -1,11 +1,14 @@
 """The part that the settings give to each column."""
 
+import re
 from dataclasses import dataclass
 
 from foldwise.datasets.reading.names import find, quoted, require, select
 from foldwise.datasets.reading.sheet import Sheet
 from foldwise.errors import StudyError
 from foldwise.settings.datasets import Request
+
+PART = re.compile(r"(.+) \((?:month|weekday|hour)\)")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,9 @@ class Roles:
     keep: set[str]
     categorical: set[str]
     left_out: dict[str, str]
+    weights: str | None = None
+    site: str | None = None
+    subgroups: tuple[str, ...] = ()
 
 
 def assign_roles(sheet: Sheet, target: str, request: Request) -> Roles:
@@ -34,10 +40,20 @@ def assign_roles(sheet: Sheet, target: str, request: Request) -> Roles:
         for columns in (request.score_columns, request.fold_columns)
     )
     keep = select(request.keep, names, file, "keep")
-    left_out = dict.fromkeys(select(request.drop, names, file, "drop") - keep - {target}, "it is under `drop`")
+    parts = [name for name in request.drop if (found := PART.fullmatch(name)) and found[1] in names]
+    dropped = select(request.drop, [*names, *parts], file, "drop") - keep - {target}
+    left_out = dict.fromkeys(dropped, "it is under `drop`")
+    weights = None if sheet.weights in dropped else sheet.weights
+    weights = weights if request.weights is None else require(request.weights, names, file, "weights")
+    site = None if request.site is None else require(request.site, names, file, "site")
+    subgroups = tuple(dict.fromkeys(require(name, names, file, "subgroups") for name in request.subgroups))
+    if target in subgroups:
+        raise StudyError(f"{file}: results cannot be broken down by the target, {quoted(target)}. Change `subgroups`.")
     reasons: dict[str, set[str | None]] = {
         "it is the `time`": {time} - keep,
         "it is the `group`": {group} - keep,
+        "it holds the `weights`": {weights, sheet.weights},
+        "it is the `site`": {site},
         "it names the folds": set(folds.values()),
         "it is a score to compare with": set(scores.values()),
     }
@@ -47,4 +63,7 @@ def assign_roles(sheet: Sheet, target: str, request: Request) -> Roles:
             f"{file}: {quoted(target)} cannot be the target, since {left_out[target]}. Change one of them."
         )
     categorical = select(request.categorical, names, file, "categorical")
-    return Roles(target, group, split_freely, time, scores, folds, keep, categorical, left_out)
+    subgroups = tuple(name for name in subgroups if name != site)
+    return Roles(
+        target, group, split_freely, time, scores, folds, keep, categorical, left_out, weights, site, subgroups
+    )

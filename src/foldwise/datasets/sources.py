@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from foldwise.datasets.bundled import load_named
+from foldwise.datasets.labels import with_labels
 from foldwise.datasets.reading.any_format import read_sheet
 from foldwise.datasets.reading.cells import Cells, from_values
-from foldwise.datasets.reading.names import fold, listing, squash
+from foldwise.datasets.reading.names import find, fold, listing, squash
 from foldwise.datasets.reading.sheet import Sheet, check_size
 from foldwise.datasets.typing.target import target_column
 from foldwise.errors import StudyError
-from foldwise.settings.datasets import Request
+from foldwise.settings.datasets import Request, Source
 
 
 @dataclass(frozen=True)
@@ -31,14 +33,17 @@ def read_sources(request: Request) -> Sources:
     test_sheet = None if test_file else request.test
     if request.test and request.test_rows:
         raise StudyError("`test` and `test_rows` both name an outside test set. Remove one of them.")
+    hint = None if request.target in (None, "first", "last") else str(request.target)
+    said = reading_hints(request)
     if request.path:
-        hint = None if request.target in (None, "first", "last") else str(request.target)
-        training, credit = read_sheet(Path(request.path), hint, request.sheet, besides=test_sheet), None
+        training, credit = read_sheet(Path(request.path), hint, sheet=request.sheet, besides=test_sheet, **said), None
     elif test_sheet:
         raise StudyError(f"`test` names '{test_sheet}', which is no file. Correct the path.")
     else:
         named = load_named(request)
         training, request, credit = named.sheet, named.request, named.credit
+    labels = read_sheet(Path(request.labels), hint, encoding=request.encoding) if request.labels else None
+    training = with_labels(training, labels, hint) if labels else training
     sources = Sources(request, target_column(training, request.target), training, credit=credit)
     if request.test_rows:
         return _hold_out(sources, request.test_rows)
@@ -47,10 +52,18 @@ def read_sources(request: Request) -> Sources:
     path = test_file or Path(str(request.path))
     if request.path and path.resolve() == Path(request.path).resolve() and test_sheet in (None, request.sheet):
         raise StudyError(f"`test` names the training rows of {path.name} themselves. Name another file or sheet.")
-    test = read_sheet(path, sources.target if training.has_header else None, test_sheet)
+    test = read_sheet(path, sources.target if training.has_header else None, sheet=test_sheet, **said)
+    if labels and find(sources.target, list(test.columns)) is None:
+        test = with_labels(test, labels, hint)
     test.file += f" (sheet '{test_sheet}')" if test_sheet else ""
     check_size(f"{training.file} with {test.file}", len(training) + len(test), len(training.columns))
     return replace(sources, test=replace(test, columns=_aligned(test, training)))
+
+
+def reading_hints(source: Source) -> dict[str, Any]:
+    """The arguments of `read_sheet` that hold for all of a dataset's data files."""
+    catalog = Path(source.catalog) if source.catalog else None
+    return {"encoding": source.encoding, "catalog": catalog, "transposed": source.transpose}
 
 
 def require_columns(test: Sheet, names: list[str]) -> None:

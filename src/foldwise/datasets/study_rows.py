@@ -14,6 +14,7 @@ from foldwise.datasets.reading.sheet import Sheet, note, warning
 from foldwise.datasets.roles import Roles
 from foldwise.datasets.typing.target import read_target
 from foldwise.datasets.typing.variables import ColumnParser, Variable
+from foldwise.datasets.weights import read_weights
 from foldwise.errors import StudyError
 from foldwise.records.arrays import Ints
 from foldwise.settings.datasets import Finding
@@ -35,8 +36,9 @@ class Rows:
 
 def read_training(sheet: Sheet, roles: Roles, parser: ColumnParser) -> tuple[Rows, Groups, dict[str, str]]:
     """The rows, their groups, and the reason for each column that is left out."""
-    target = read_target(roles.target, sheet.columns[roles.target], parser, roles.target in roles.categorical)
-    sheet, file_rows, target = with_target(sheet, target, "row")
+    categorical = roles.target in roles.categorical
+    target = read_target(roles.target, sheet.columns[roles.target], parser, categorical, counts=True)
+    sheet, file_rows, target = usable_rows(sheet, target, roles.weights, parser, "row")
     findings = [*sheet.findings, *target.findings]
     time = None if roles.time is None else complete(_ordered(roles.time, sheet, parser, "`time`"), sheet, file_rows)
     aside = {wanted: _ordered(name, sheet, parser, "score") for wanted, name in roles.scores.items()}
@@ -60,13 +62,18 @@ def read_training(sheet: Sheet, roles: Roles, parser: ColumnParser) -> tuple[Row
     return rows, groups, roles.left_out | features.left_out
 
 
-def with_target(sheet: Sheet, target: Variable, noun: str) -> tuple[Sheet, Ints, Variable]:
-    """The rows that have a target: their sheet, their numbers and their target."""
-    labelled = ~np.isnan(target.values)
-    if not labelled.all():
-        finding = note(f"Left out {counted((~labelled).sum(), noun)} whose target {quoted(target.name)} is empty.")
-        target = replace(target, values=target.values[labelled], findings=(*target.findings, finding))
-    return sheet.where(labelled), np.flatnonzero(labelled), target
+def usable_rows(
+    sheet: Sheet, target: Variable, weights: str | None, parser: ColumnParser, noun: str
+) -> tuple[Sheet, Ints, Variable]:
+    """The rows that have a target and some weight: their sheet, their numbers and their target."""
+    used = ~np.isnan(target.values)
+    lost = {f"target {quoted(target.name)} is empty": ~used}
+    if weights and weights in sheet.columns:
+        lost["weight is 0"] = used & (read_weights(weights, sheet, parser, used) == 0)
+        used = used & ~lost["weight is 0"]
+    notes = [note(f"Left out {counted(rows.sum(), noun)} whose {why}.") for why, rows in lost.items() if rows.any()]
+    target = replace(target, values=target.values[used], findings=(*target.findings, *notes))
+    return sheet.where(used), np.flatnonzero(used), target
 
 
 def complete(variable: Variable, sheet: Sheet, file_rows: Ints) -> Variable:

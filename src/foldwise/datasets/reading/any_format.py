@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import pyarrow as pa
 from python_calamine import CalamineError
@@ -15,7 +16,10 @@ from foldwise.datasets.reading.excel import read_workbook
 from foldwise.datasets.reading.libsvm import is_libsvm, read_libsvm
 from foldwise.datasets.reading.parquet import read_parquet
 from foldwise.datasets.reading.plain import as_utf8, first_bytes, unpacked
-from foldwise.datasets.reading.sheet import Sheet
+from foldwise.datasets.reading.r_data import is_r_data, read_r_data
+from foldwise.datasets.reading.readstat import read_readstat, readstat_format
+from foldwise.datasets.reading.sheet import Hints, Sheet
+from foldwise.datasets.reading.transposing import transposed
 from foldwise.datasets.reading.weka import is_arff, read_arff
 from foldwise.errors import StudyError
 
@@ -26,13 +30,14 @@ DAMAGE = (
 )
 
 
-def read_sheet(path: Path, target: str | None = None, sheet: str | None = None, besides: str | None = None) -> Sheet:
-    """The file's table. The `target`'s name helps to find the header and, `besides` the test sheet, the sheet."""
+def read_sheet(path: Path, target: str | None = None, **said: Any) -> Sheet:
+    """The file's table. The other arguments are those of `Hints`."""
+    hints = Hints(target, **said)
     if not path.is_file():
         raise StudyError(f"{path} is a folder, not a data file." if path.is_dir() else f"There is no file {path}.")
     try:
         with TemporaryDirectory(prefix="foldwise-") as scratch:
-            table = _read(unpacked(path, Path(scratch)), path.name, Path(scratch), target, sheet, besides)
+            table = _read(unpacked(path, Path(scratch)), path.name, Path(scratch), hints)
     except StudyError:
         raise
     except DAMAGE as error:
@@ -40,7 +45,7 @@ def read_sheet(path: Path, target: str | None = None, sheet: str | None = None, 
         raise StudyError(f"{path.name} cannot be read: {cause}. Save it again, as UTF-8 if it is text.") from error
     if not len(table):
         raise StudyError(f"{path.name} has no data rows. Check that the export was complete.")
-    return table
+    return transposed(table) if hints.transposed else table
 
 
 def read_columns(path: Path | str, known_column: str | None = None) -> pa.Table:
@@ -49,17 +54,21 @@ def read_columns(path: Path | str, known_column: str | None = None) -> pa.Table:
     return pa.table({name: as_text(columns.pop(name)) for name in list(columns)})
 
 
-def _read(path: Path, file: str, scratch: Path, target: str | None, sheet: str | None, besides: str | None) -> Sheet:
-    start = first_bytes(path)
+def _read(path: Path, file: str, scratch: Path, hints: Hints) -> Sheet:
+    start, sheet, besides = first_bytes(path), hints.sheet, hints.besides
     if start.startswith(WORKBOOK_STARTS):
-        return read_workbook(path, file, target, sheet, besides)
+        return read_workbook(path, file, hints)
+    if is_r_data(start):
+        return read_r_data(path, file, hints)
     if besides is not None:
         raise StudyError(f"`test` names '{besides}', which is no file, and {file} has no sheets. Correct the path.")
     if sheet is not None:
         raise StudyError(f"{file} is no workbook, so it has no sheet '{sheet}'. Remove `sheet` (--sheet).")
     if start.startswith(b"PAR1"):
         return read_parquet(path, file)
-    path = as_utf8(path, file, scratch)
+    if found := readstat_format(start):
+        return read_readstat(path, file, *found, hints)
+    path = as_utf8(path, file, scratch, hints.encoding)
     text = first_bytes(path).decode("utf-8-sig", errors="ignore")
     if is_arff(text):
         return read_arff(path, file)
@@ -67,4 +76,4 @@ def _read(path: Path, file: str, scratch: Path, target: str | None, sheet: str |
         return read_libsvm(path, file)
     from foldwise.datasets.reading.delimited import read_delimited  # The sniffer takes 0.2 s to import.
 
-    return read_delimited(path, file, target)
+    return read_delimited(path, file, hints)

@@ -8,20 +8,30 @@ import pyarrow.parquet as pq
 
 from foldwise.datasets.reading.cells import Cells
 from foldwise.datasets.reading.names import unique_names
-from foldwise.datasets.reading.parquet import simplified
-from foldwise.datasets.reading.sheet import check_size
+from foldwise.datasets.reading.parquet import sheet_from, simplified
+from foldwise.datasets.reading.sheet import Sheet, check_size
 
 
 def write_frame(frame: pd.DataFrame, path: Path | str) -> None:
     """Write Parquet, the same bytes for the same content. Named levels of the index become the first columns."""
     check_size("The DataFrame", *frame.shape)
+    table = _table(frame)
+    with Path(path).open("wb") as stream:
+        pq.write_table(table.combine_chunks(), stream)
+
+
+def sheet_of(frame: pd.DataFrame, file: str, format: str) -> Sheet:
+    """The sheet that would be read back from `write_frame`'s file."""
+    check_size(file, *frame.shape)
+    return sheet_from(_table(frame), file, format)
+
+
+def _table(frame: pd.DataFrame) -> pa.Table:
     levels = [frame.index.get_level_values(i) for i, name in enumerate(frame.index.names) if name is not None]
     columns = [(level.name, level.to_series()) for level in levels if level.name not in frame.columns]
     columns += frame.items()
     names = unique_names(" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name, _ in columns)
-    table = pa.table([_array(values) for _, values in columns], names=names)
-    with Path(path).open("wb") as stream:
-        pq.write_table(table.combine_chunks(), stream)
+    return pa.table([_array(values) for _, values in columns], names=names)
 
 
 def cells_of(values: pd.Series) -> Cells | None:

@@ -17,7 +17,7 @@ from foldwise.datasets.reading.cells import PADDING, Cells, is_among, is_text
 from foldwise.datasets.reading.header import HEAD_ROWS, Layout, find_layout, to_sheet
 from foldwise.datasets.reading.names import counted, listing, quoted
 from foldwise.datasets.reading.plain import contains, line_counts
-from foldwise.datasets.reading.sheet import Sheet, check_size, warning
+from foldwise.datasets.reading.sheet import Hints, Sheet, check_size, warning
 from foldwise.datasets.reading.threads import LONG_COLUMN_ROWS
 from foldwise.errors import StudyError
 from foldwise.settings import limits
@@ -38,7 +38,7 @@ class Dialect:
     """Spaces may stand between a separator and its cell's opening quote, or are the separator."""
 
 
-def read_delimited(path: Path, file: str, target: str | None) -> Sheet:
+def read_delimited(path: Path, file: str, hints: Hints) -> Sheet:
     dialect = _sniff(path)
     head: list[list[str]] = []
     last_lines = [0]
@@ -48,7 +48,8 @@ def read_delimited(path: Path, file: str, target: str | None) -> Sheet:
         last_lines.append(line)
         if len(head) > 10 and len(head) * len(row) > HEAD_CELLS:
             break
-    layout = find_layout(head, target)
+    junk = _junk(head, dialect)
+    layout = find_layout([[*row[:-1], row[-1].rstrip(junk)] if row else row for row in head], hints)
     if layout.start == len(head) or not layout.width:
         return Sheet(file, "text", {})
     for lines in line_counts(path):
@@ -67,6 +68,8 @@ def read_delimited(path: Path, file: str, target: str | None) -> Sheet:
     if len(columns[0]) + skipped < lines and any(map(_has_line_break, columns)):
         for _ in _rows(path, file, dialect, strict=True):  # Arrow lets an unclosed quote swallow the rows below it.
             pass
+    if junk and is_text(columns[-1]):
+        columns[-1] = pc.utf8_rtrim(columns[-1], junk)
     sheet = to_sheet(file, "text", layout, columns)
     sheet.separator = dialect.separator
     if misfits.remarks:
@@ -82,13 +85,25 @@ def _sniff(path: Path) -> Dialect:
     lines = lines[:-1] if len(sample) == SNIFFED_CHARACTERS and len(lines) > 1 else lines
     # The sniffer is shown the table alone, since the words of a title or a comment speak for spaces.
     lines = [line for line in lines if line.strip() and not line.startswith("#")] or lines
+    if spare := min(len(line) - len(line.rstrip(",;")) for line in lines):  # What ends every line may part nothing.
+        lines = [line[:-spare] for line in lines]
     sample = "\n".join(lines[len(lines) // 4 :] if '"' not in sample else lines)
     found = clevercsv.Sniffer().sniff(sample, SEPARATORS) if sample.strip() else None
     separator = (found and found.delimiter) or ","
+    if separator == " " and len(lines[0].split()) != len(lines[-1].split()):  # Cells such as `2 days` misled it.
+        even = [each for each in ",;|" if each in lines[0] and len({line.count(each) for line in lines}) == 1]
+        separator = even[0] if even else separator
     # An apostrophe that closes no cell is no quote, but a spreadsheet's guard, as in `'+`.
     quote = "'" if found and found.quotechar == "'" and re.search(f"(?m)' *([{separator}]|$)", sample) else '"'
     escape = "\\" if found and found.escapechar == "\\" else None
     return Dialect(separator, quote, escape, separator == " " or bool(re.search(f"[{separator}] +{quote}", sample)))
+
+
+def _junk(head: list[list[str]], dialect: Dialect) -> str:
+    """The other separator, if it trails the first line, as after a spreadsheet of another locale saved the file."""
+    others = ",;".replace(dialect.separator, "")
+    last = next((row[-1] for row in head if row), "")
+    return others if not last or last[-1] in others else ""
 
 
 def _rows(path: Path, file: str, dialect: Dialect, strict: bool = False) -> Iterator[tuple[int, list[str]]]:

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from datetime import timedelta
 from pathlib import Path
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -10,14 +11,16 @@ from foldwise.datasets.reading.cells import Cells, from_values
 from foldwise.datasets.reading.header import HEAD_ROWS, Layout, find_layout, to_sheet
 from foldwise.datasets.reading.names import find, listing, quoted, require
 from foldwise.datasets.reading.plain import check_expansion
-from foldwise.datasets.reading.sheet import Sheet, check_size, note
+from foldwise.datasets.reading.sheet import Hints, Sheet, check_size, note
 from foldwise.errors import StudyError
 
 DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
+MILLISECOND = timedelta(milliseconds=1)
 
 
-def read_workbook(path: Path, file: str, target: str | None, wanted: str | None, besides: str | None) -> Sheet:
+def read_workbook(path: Path, file: str, hints: Hints) -> Sheet:
     """The `wanted` sheet, or else the one, `besides` the test sheet, that has the `target` or the most cells."""
+    target, wanted, besides = hints.target, hints.sheet, hints.besides
     _check_archive(path, file)
     with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
         if wanted is not None:
@@ -35,7 +38,7 @@ def read_workbook(path: Path, file: str, target: str | None, wanted: str | None,
         if not grids:
             raise StudyError(f"{file} has no sheet to train on. Name one with `sheet` (--sheet).")
         layouts = {
-            name: find_layout([list(map(_text, row)) for row in grid.to_python(nrows=HEAD_ROWS)], target)
+            name: find_layout([list(map(_text, row)) for row in grid.to_python(nrows=HEAD_ROWS)], hints)
             for name, grid in grids.items()
         }
         name = _with_target(layouts, target, file) or max(
@@ -77,6 +80,8 @@ def _with_target(layouts: dict[str, Layout], target: str | None, file: str) -> s
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, timedelta):
+        value = value / MILLISECOND  # as a Parquet file's durations are read
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 

@@ -19,7 +19,7 @@ from foldwise.datasets.reading.cells import (
     is_text,
 )
 from foldwise.datasets.reading.names import counted, fold, quoted, squash, unique_names
-from foldwise.datasets.reading.sheet import Sheet, note
+from foldwise.datasets.reading.sheet import Hints, Sheet, note
 from foldwise.datasets.typing.numbers import parse_numbers
 from foldwise.records.arrays import Bools
 from foldwise.settings.datasets import Finding
@@ -44,8 +44,8 @@ class Layout:
     findings: tuple[Finding, ...] = ()
 
 
-def find_layout(head: Sequence[Row], target: str | None) -> Layout:
-    """Judge a grid's first rows. A cell that is the name of the `target` marks the header."""
+def find_layout(head: Sequence[Row], hints: Hints) -> Layout:
+    """Judge a grid's first rows. A cell that is the name of the target marks the header."""
     cleaned = ([cell.strip(PADDING) for cell in row] for row in head)
     filled = {index: row for index, row in enumerate(cleaned) if any(row)}
     if not filled:
@@ -55,11 +55,12 @@ def find_layout(head: Sequence[Row], target: str | None) -> Layout:
     width = max(Counter(map(len, body)).items(), key=lambda item: (item[1], item[0]))[0]
     grid = _Grid(rows, width)
     gaps = np.diff([*indices, indices[-1] + 1, indices[-1] + 2]) > 1
-    header, start = grid.header_and_start(target, set_apart=gaps[:-1] & ~gaps[1:])
+    find = grid.sample_names_and_start if hints.transposed else grid.header_and_start
+    header, start = find(hints.target, gaps[:-1] & ~gaps[1:])
     findings = []
     if above := start if header is None else header:
         findings.append(note(f"Skipped {counted(above, 'row')} above the table, from {_first_cell(rows[0])}."))
-    if header is not None and start < len(rows) and grid.is_units(start):
+    if header is not None and start < len(rows) and not hints.transposed and grid.is_units(start):
         findings.append(note(f"Skipped the row below the header as units, such as {_first_cell(rows[start])}."))
         start += 1
     names = None if header is None else rows[header]
@@ -161,9 +162,22 @@ class _Grid:
             return True
         return (set_apart or is_comment) and bool(self.figures or self.labels) and self.is_header(index + 1)
 
+    def top(self, set_apart: Bools) -> int:
+        return next((index for index, apart in enumerate(set_apart) if not self.is_title(index, apart)), 0)
+
+    def sample_names_and_start(self, target: str | None, set_apart: Bools) -> tuple[int | None, int]:
+        """As `header_and_start`, where the columns are samples, whose names may be whole numbers."""
+        top = self.top(set_apart)
+        corner, *names = self.rows[top]
+        if target and squash(corner) == squash(target):
+            return None, top
+        words = 2 * sum(not _is_figure(name) for name in names) > len(names) and 2 * len(set(names)) > len(names)
+        numbers = not _is_figure(corner) and all(map(str.isdigit, names)) and len(set(names)) == len(names)
+        return (top, top + 1) if words or numbers else (None, top)
+
     def header_and_start(self, target: str | None, set_apart: Bools) -> tuple[int | None, int]:
         """The header's index, if any, and the next row's. `set_apart` marks rows with an empty line below."""
-        top = next((index for index, apart in enumerate(set_apart) if not self.is_title(index, apart)), 0)
+        top = self.top(set_apart)
         candidates = range(min(top + 2, len(self.rows)))
         if target and not (re.fullmatch(r"-?\d{1,9}", target) and abs(int(target)) <= self.width):
             key = squash(target)

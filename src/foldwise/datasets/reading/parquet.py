@@ -13,14 +13,17 @@ from foldwise.datasets.reading.sheet import Sheet, check_size, warning
 def read_parquet(path: Path, file: str) -> Sheet:
     with path.open("rb") as stream, pq.ParquetFile(stream, pre_buffer=False) as parquet:
         check_size(file, parquet.metadata.num_rows, len(parquet.schema_arrow))
-        table = parquet.read(use_threads=False)
+        return sheet_from(parquet.read(use_threads=False), file, "Parquet")
+
+
+def sheet_from(table: pa.Table, file: str, format: str) -> Sheet:
     columns = dict(zip(unique_names(table.column_names), map(simplified, table.columns), strict=True))
     usable = {
         name: cells
         for name, cells in columns.items()
         if cells is not None and not name.startswith("__index_level_")  # pandas' unnamed index
     }
-    sheet = Sheet(file, "Parquet", usable)
+    sheet = Sheet(file, format, usable)
     if nested := [name for name, cells in columns.items() if cells is None]:
         sheet.findings.append(warning(f"Left out {listing(nested)}, whose cells are lists, records or bytes."))
     return sheet

@@ -1,6 +1,7 @@
 """A file's columns, before they are typed."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from foldwise.datasets.reading.cells import Cells
 from foldwise.errors import StudyError
@@ -19,6 +20,12 @@ class Sheet:
     has_header: bool = True
     target: str | None = None
     """The column that the format itself marks as the target."""
+    weights: str | None = None
+    """The column that the format itself marks as case weights."""
+    row_names: str | None = None
+    """The column that is known to name the rows."""
+    positives: dict[str, str] = field(default_factory=dict)
+    """For each column of 0 and 1 that has value labels, the label of 1."""
     separator: str | None = None
     findings: list[Finding] = field(default_factory=list)
 
@@ -30,6 +37,20 @@ class Sheet:
         if rows.all():
             return self
         return replace(self, columns={name: self.columns.pop(name).filter(rows) for name in list(self.columns)})
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user said of a file, beyond what its content tells."""
+
+    target: str | None = None
+    """The target's name, which helps to find the header and the sheet."""
+    sheet: str | None = None
+    besides: str | None = None
+    """The test sheet, which is not the one to read."""
+    encoding: str | None = None
+    catalog: Path | None = None
+    transposed: bool = False
 
 
 def note(message: str) -> Finding:

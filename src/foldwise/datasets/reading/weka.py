@@ -1,19 +1,25 @@
 """Weka's ARFF files, dense or sparse, read by liac-arff."""
 
 import re
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
 import arff
 import pyarrow as pa
 
+from foldwise.datasets.reading.cells import from_values
 from foldwise.datasets.reading.names import find, unique_names
 from foldwise.datasets.reading.plain import line_counts
-from foldwise.datasets.reading.sheet import Sheet, check_size
+from foldwise.datasets.reading.sheet import Sheet, check_size, note
 from foldwise.errors import StudyError
 
 BATCH_CELLS = 1_000_000
 ATTRIBUTE = re.compile(r"""\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
+QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+COMMENT = re.compile(rf"({QUOTED})|(?<![^\s}}])%.*")
+WEIGHT = re.compile(r"(?<=\S)[\s,]*\{\s*([\d.eE+-]+)\s*\}$")
+WEIGHTS = "instance weight"
 
 
 def is_arff(start: str) -> bool:
@@ -21,9 +27,10 @@ def is_arff(start: str) -> bool:
 
 
 def read_arff(path: Path, file: str) -> Sheet:
+    weights: list[float | None] = []
     try:
         with path.open(encoding="utf-8-sig") as text:
-            content = arff.load(map(_readable, text), return_type=arff.DENSE_GEN)
+            content = arff.load(_readable(text, weights), return_type=arff.DENSE_GEN)
             kinds = [kind for _, kind in content["attributes"]]
             for lines in line_counts(path):
                 check_size(file, lines - len(kinds), len(kinds))
@@ -41,13 +48,41 @@ def read_arff(path: Path, file: str) -> Sheet:
     for name, column, kind, type in zip(names, chunks, kinds, types, strict=True):
         cells = pa.chunked_array(column, type)
         columns[name] = cells.dictionary_encode() if isinstance(kind, list) else cells
-    return Sheet(file, "ARFF", columns, target=find("class", names) or names[-1])
+    sheet = Sheet(file, "ARFF", columns, target=find("class", names) or names[-1])
+    if any(weight != 1 for weight in weights):
+        sheet.weights = unique_names([*names, WEIGHTS])[-1]
+        last = {names[-1]: columns.pop(names[-1])}  # so that `first` and `last` still mean attributes
+        sheet.columns = columns | {sheet.weights: from_values(weights)} | last
+        sheet.findings.append(note(f"The file's instance weights are the column '{sheet.weights}'."))
+    return sheet
 
 
-def _readable(line: str) -> str:
+def _readable(lines: Iterable[str], weights: list[float | None]) -> Iterator[str]:
+    """Weka's lines in the narrower form that liac-arff reads. Each data row's weight goes to `weights`."""
+    in_data = False
+    for line in lines:
+        line = (COMMENT.sub(r"\1", line) if "%" in line else line).strip()
+        if in_data and line:
+            weight = WEIGHT.search(line) if line.endswith("}") else None
+            weights.append(float(weight[1]) if weight else 1.0)
+            yield _with_commas(line[: weight.start()] if weight else line)
+        else:
+            in_data = in_data or line.lower() == "@data"
+            yield _declaration(line)
+
+
+def _with_commas(row: str) -> str:
+    """Tabs and spaces part values as commas do."""
+    if row.startswith("{"):
+        return re.sub(rf"({QUOTED})|\t", lambda found: found[1] or " ", row)
+    if "," in row and "\t" not in row:
+        return row
+    gap = r"\s*,\s*| *\t\s*" if "\t" in row else " +"
+    return re.sub(rf"({QUOTED})|{gap}", lambda found: found[1] or ",", row)
+
+
+def _declaration(line: str) -> str:
     """liac-arff knows no dates, cuts the fractions off `integer` attributes, and wants a space after each keyword."""
-    if not line.lstrip().startswith("@"):
-        return line
     if found := ATTRIBUTE.match(line):
         kind = re.sub(r"(?i)^(integer|real|numeric)\b.*", "numeric", re.sub(r"(?i)^date\b.*", "string", found[2]))
         return f"@attribute {found[1]} {kind.strip()}"

@@ -13,13 +13,13 @@ from foldwise.records.arrays import Floats
 Order = Literal["day_first", "month_first"]
 
 SAMPLE = 200
-CLOCK = r"(?:[ T,]+\d{1,2}:\d\d.*)?"
+CLOCK = r"(?:[ T,]+\d{1,2}[:.]\d\d.*)?"
 YEAR_FIRST = rf"[12]\d{{3}}(?:[-/.]\d\d?[-/.]\d\d?{CLOCK}|-(?:0[1-9]|1[0-2]))"
 YEAR_LAST = rf"(\d\d?)([-/.])(\d\d?)[-/.](\d{{4}}|\d\d)({CLOCK})"
 MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}\.?"
 MONTH_NAMED = rf"(?:(?:\d\d?[-. /]*{MONTH}|{MONTH} \d\d?,?)[- /]*(?:\d{{4}}|\d\d)|{MONTH}[- ]\d{{4}}){CLOCK}"
 DATE = f"{YEAR_FIRST}|{YEAR_LAST}|{MONTH_NAMED}"
-TIME_OF_DAY = r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?i:([ap])\.?m\.?)?"
+TIME_OF_DAY = r"([01]?\d|2[0-3])[:.h]([0-5]\d)(?:[:.]([0-5]\d(?:\.\d+)?))? ?(?i:([ap])\.?m\.?)?"
 FIRST_YEAR_OF_1900S = 69
 """A year of two digits is 1969 to 2068, as in POSIX."""
 
@@ -69,6 +69,8 @@ def parse_dates(cells: Cells, order: Order | None) -> Floats:
     text, index = distinct(as_text(cells))
     spelt = pd.Series(pc.if_else(matches(text, DATE), text, None).to_pandas())
     spelt = spelt.str.replace(r"^(\d{4})[/.](\d\d?)[/.]", r"\1-\2-", regex=True)
+    spelt = spelt.str.replace(r"([ T]\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3", regex=True)
+    spelt = spelt.str.replace(r"(\d[ T,]+\d\d?)\.(\d\d)$", r"\1:\2", regex=True)
     year_last, named = matches(text, YEAR_LAST), matches(text, MONTH_NAMED)
     spelt[year_last] = [_year_first(cell, order) for cell in spelt[year_last]]
     spelt[named] = [
