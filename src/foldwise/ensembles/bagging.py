@@ -1,4 +1,4 @@
-"""Bagging, the random subspace method and the random forest."""
+"""Bagging, the random subspace method, the random forest and extra trees."""
 
 from dataclasses import dataclass
 from itertools import repeat
@@ -25,11 +25,12 @@ class Bagging:
     size: int = 50
     rule: str = "mean"
     features: Features | None = None
-    """Where given, each member sees all the rows and so many of the features."""
+    """Where given, each member sees only so many of the features."""
+    bootstrap: bool = True
 
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
         trainer, random = trainer_for(self.learner, table, sample), generator(seed, "bags")
-        bags = bootstraps(sample, random) if self.features is None else repeat(sample.counts)
+        bags = bootstraps(sample, random) if self.bootstrap else repeat(sample.counts)
         members, p = [], len(table.columns)
         for index, counts in zip(range(self.size), bags, strict=False):
             columns = (
@@ -44,7 +45,7 @@ def bagging(learner: Learner, size: int = 50, rule: str = "mean") -> Bagging:
 
 
 def subspace(learner: Learner, size: int = 50, rule: str = "mean", features: Features = 0.5) -> Bagging:
-    return Bagging(learner, size, rule, features)
+    return Bagging(learner, size, rule, features, bootstrap=False)
 
 
 def forest(
@@ -52,3 +53,11 @@ def forest(
 ) -> Bagging:
     """Bagged trees that draw their features anew at each split (Breiman 2001)."""
     return Bagging(Tree(max_depth, min_leaf, features=features, most_bins=FOREST_BINS), size, rule)
+
+
+def extra_trees(
+    size: int = 100, features: Features = 0.5, max_depth: int | None = None, min_leaf: int = 1, rule: str = "mean"
+) -> Bagging:
+    """Trees on all rows, which take the best of one random cut for each drawn feature (Geurts et al. 2006)."""
+    tree = Tree(max_depth, min_leaf, features=features, most_bins=FOREST_BINS, random_cuts=True)
+    return Bagging(tree, size, rule, bootstrap=False)

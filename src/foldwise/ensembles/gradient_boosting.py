@@ -1,25 +1,30 @@
 """Gradient boosting with Newton steps (Friedman 2001), held back by the penalties of Chen and Guestrin (2016)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from foldwise.ensembles.boosting_losses import LogLoss, SquaredError
 from foldwise.ensembles.committee import Staged
+from foldwise.learners.chosen import Chosen
 from foldwise.records.arrays import Floats, Ints
-from foldwise.records.learner import Model
-from foldwise.records.sample import Sample
-from foldwise.records.seeds import Seed, derive
+from foldwise.records.learner import Learner, Model
+from foldwise.records.sample import Sample, Split
+from foldwise.records.seeds import Seed, derive, generator
 from foldwise.records.table import Table
+from foldwise.resampling.inner import enough, inner_splits
 from foldwise.trees.grower import Grower
 from foldwise.trees.grown import GrownTree, read_rows
+from foldwise.trees.tree import Features, count_features
 
 BINS = 255
-RIDGE = 1.0
-"""Added to the curvature of each leaf."""
 LEAST_LEAF = 1.0
-"""The least curvature in a leaf."""
-FLATTEST = 1e-16
+"""The least curvature in a leaf, where the penalty is no less."""
+FOLDS = 5
+STRIDE = 5
+"""Early stopping looks at the loss after every so many rounds."""
+GAIN = 1e-4
 
 
 @dataclass(frozen=True)
@@ -27,85 +32,97 @@ class GradientBoosting:
     size: int = 100
     max_depth: int = 3
     rate: float = 0.1
+    subsample: float = 1.0
+    """Each row's chance to be in a round (Friedman 2002)."""
+    features: Features = "all"
+    penalty: float = 1.0
+    """Added to the curvature of each leaf."""
+    min_leaf: int = 1
+    random_cuts: bool = False
+    patience: int | None = None
 
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
-        y, mass, prior = table.y[sample.rows], sample.mass, sample.prior(table)
-        loss = SquaredError() if table.is_regression else LogLoss(np.flatnonzero(prior), table.outputs)
-        start, truth = loss.start(prior), loss.truth(y)
-        values = table.with_target(np.zeros(len(table)), ())
-        grower = Grower(values, sample, self.max_depth, most_bins=BINS, ridge=RIDGE, min_weight=LEAST_LEAF)
-        margins, rounds = np.repeat(start[:, None], len(y), axis=1), []
-        for index in range(self.size):
-            steps, curvatures = loss.newton(margins, truth)
-            curvatures *= mass
-            trees, round_seed = [], derive(seed, "member", index)
-            for k, margin in enumerate(margins):
-                grower.target = steps[k]
-                trees.append(grower.fit(sample.counts, curvatures[k], round_seed + k))
-                margin += self.rate * grower.fitted()
-            rounds.append(trees)
-        return BoostedTrees(loss, start, rounds, self.rate)
+        if self.patience and (splits := enough(inner_splits(table, sample, FOLDS, derive(seed, "stopping")))):
+            stopped = self._stopped(table, sample, splits, seed)[1]
+            return Chosen(stopped.fit(table, sample, seed), {"size": stopped.size})
+        descent = _Descent(self, table, sample, seed)
+        return BoostedTrees(descent.loss, descent.start, [descent.step() for _ in range(self.size)], self.rate)
+
+    def out_of_fold(
+        self, table: Table, sample: Sample, splits: Sequence[Split], seed: Seed
+    ) -> tuple[Floats, Learner] | None:
+        """Stopping early makes these predictions anyway; see `foldwise.ensembles.greedy`."""
+        return self._stopped(table, sample, splits, seed) if self.patience else None
+
+    def _stopped(
+        self, table: Table, sample: Sample, splits: Sequence[Split], seed: Seed
+    ) -> tuple[Floats, "GradientBoosting"]:
+        """All folds boost in step. Gives their test predictions at the best size, and the learner of that size."""
+        folds = [_Watched(_Descent(self, table, split.train, seed), table, sample, split.test) for split in splits]
+        least, best, done, margins = np.inf, 0, 0, []
+        while done < min(self.size, best + (self.patience or self.size)):
+            rounds = min(STRIDE, self.size - done)
+            loss, done = sum(fold.advance(rounds) for fold in folds), done + rounds
+            if not best or loss < least * (1 - GAIN):
+                least, best, margins = loss, done, [fold.margins.copy() for fold in folds]
+        predictions = [fold.descent.loss.predict(own) for fold, own in zip(folds, margins, strict=True)]
+        return np.vstack(predictions), replace(self, size=best, patience=None)
 
 
-class SquaredError:
-    """Like `LogLoss`, it works on margins × rows."""
+class _Descent:
+    """Boosting on one sample, a round at a time."""
 
-    def start(self, prior: Floats) -> Floats:
-        return prior
+    def __init__(self, settings: GradientBoosting, table: Table, sample: Sample, seed: Seed) -> None:
+        self.settings, self.counts, self.mass, self.seed, self.done = settings, sample.counts, sample.mass, seed, 0
+        prior = sample.prior(table)
+        self.loss = SquaredError() if table.is_regression else LogLoss(np.flatnonzero(prior), table.outputs)
+        self.start, self.truth = self.loss.start(prior), self.loss.truth(table.y[sample.rows])
+        self.margins = np.repeat(self.start[:, None], len(sample), axis=1)
+        self.random = generator(seed, "subsample")
+        self.grower = Grower(
+            table.with_target(np.zeros(len(table)), ()),
+            sample,
+            settings.max_depth,
+            settings.min_leaf,
+            count_features(settings.features, len(table.columns)),
+            BINS,
+            ridge=settings.penalty,
+            min_weight=min(LEAST_LEAF, settings.penalty),
+            random_cuts=settings.random_cuts,
+        )
 
-    def truth(self, y: Floats) -> Floats:
-        return y[None]
+    def step(self) -> list[GrownTree]:
+        counts, mass = self.counts, self.mass
+        if self.settings.subsample < 1:
+            drawn = self.random.random(len(counts)) < self.settings.subsample
+            if mass @ drawn:
+                counts, mass = counts * drawn, mass * drawn
+        steps, curvatures = self.loss.newton(self.margins, self.truth)
+        curvatures *= mass
+        trees, seed = [], derive(self.seed, "member", self.done)
+        for k, margin in enumerate(self.margins):
+            self.grower.target = steps[k]
+            trees.append(self.grower.fit(counts, curvatures[k], seed + k))
+            margin += self.settings.rate * self.grower.fitted()
+        self.done += 1
+        return trees
 
-    def newton(self, margins: Floats, truth: Floats) -> tuple[Floats, Floats]:
-        """Each row's Newton step, and its curvature."""
-        return truth - margins, np.ones(margins.shape)
 
-    def predict(self, margins: Floats) -> Floats:
-        return margins.T
+class _Watched:
+    """A descent, with its margins for rows that were held back from it."""
 
+    def __init__(self, descent: _Descent, table: Table, sample: Sample, rows: Ints) -> None:
+        self.descent, self.inputs = descent, read_rows(table, rows)._replace(is_regression=True)
+        self.truth, self.mass = descent.loss.truth(table.y[rows]), sample.mass[np.searchsorted(sample.rows, rows)]
+        self.margins = np.repeat(descent.start[:, None], len(rows), axis=1)
 
-@dataclass(frozen=True, eq=False)
-class LogLoss:
-    """One margin per class of the sample; but two classes have only the second one's log odds."""
-
-    classes: Ints
-    outputs: int
-
-    @property
-    def binary(self) -> bool:
-        return len(self.classes) == 2
-
-    def start(self, prior: Floats) -> Floats:
-        logs = np.log(prior[self.classes])
-        return logs[1:] - logs[0] if self.binary else logs
-
-    def truth(self, y: Ints) -> Floats:
-        return (y == self.classes[int(self.binary) :, None]).astype(float)
-
-    def probabilities(self, margins: Floats) -> Floats:
-        if self.binary:
-            return 1 / (1 + np.exp(np.minimum(-margins, 700)))
-        support = margins - np.maximum.reduce(margins)
-        np.exp(support, out=support)
-        support /= np.add.reduce(support)
-        return support
-
-    def newton(self, margins: Floats, truth: Floats) -> tuple[Floats, Floats]:
-        p = self.probabilities(margins)
-        # With a tree for every class, each takes half a step, as all move at once.
-        curvatures = 1 - p
-        curvatures *= p
-        if not self.binary:
-            curvatures *= 2
-        np.maximum(curvatures, FLATTEST, out=curvatures)
-        steps = np.subtract(truth, p, out=p)
-        steps /= curvatures
-        return steps, curvatures
-
-    def predict(self, margins: Floats) -> Floats:
-        p, out = self.probabilities(margins), np.zeros((margins.shape[1], self.outputs))
-        out[:, self.classes] = np.vstack([1 - p, p]).T if self.binary else p.T
-        return out
+    def advance(self, rounds: int) -> float:
+        """The loss on those rows after so many more rounds."""
+        columns = list(self.margins[:, :, None])
+        for _ in range(rounds):
+            for tree, column in zip(self.descent.step(), columns, strict=True):
+                tree.add(self.inputs, column, self.descent.settings.rate, vote=False)
+        return float(self.mass @ self.descent.loss.values(self.margins, self.truth))
 
 
 @dataclass(frozen=True, eq=False)

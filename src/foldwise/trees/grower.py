@@ -40,6 +40,7 @@ class Grower:
         min_weight: float = 0.0,
         prunable: bool = False,
         many: bool = True,
+        random_cuts: bool = False,
     ) -> None:
         """`many` says that enough trees will be grown to repay listing the codes row by row."""
         self.table, self.sample = table, sample
@@ -56,10 +57,12 @@ class Grower:
         self.target = y.astype(np.float64)
         """What the next tree is fitted to."""
         features = min(features or NEVER, len(table.columns))
-        pooled = pooled_rows(self.bins, len(classes)) if many and features == len(table.columns) else NEVER
+        # A shallow tree's nodes are large, and there subtraction repays filling columns that are not drawn.
+        enough = len(table.columns) / (4 if (max_depth or NEVER) <= SHALLOW else 1)
+        pooled = pooled_rows(self.bins, len(classes)) if many and features >= enough else NEVER
         self.entries = list_entries(self.bins, slots(len(classes))) if pooled <= len(sample) else NO_ENTRIES
         depth, leaf = min(max_depth or NEVER, NEVER), min(min_leaf, 1 << 40)
-        self.rules = Rules(len(classes), features, depth, leaf, min_weight, ridge, pooled, prunable)
+        self.rules = Rules(len(classes), features, depth, leaf, min_weight, ridge, pooled, prunable, random_cuts)
         self.work = allocate(self.bins, self.rules, classes, prior)
 
     def fit(self, counts: Ints, mass: Floats, seed: Seed, columns: Ints | None = None) -> GrownTree:

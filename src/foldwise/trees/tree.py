@@ -34,6 +34,7 @@ class Tree:
     """Columns drawn anew at each split."""
     most_bins: int = MOST_BINS
     """Splits are exact in a column with up to so many training values."""
+    random_cuts: bool = False
 
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
         many = self.prune or self.max_depth is None or self.max_depth > 4
@@ -41,9 +42,8 @@ class Tree:
 
     def trainer(self, table: Table, sample: Sample, many: bool = True) -> Grower | Pruner:
         features = count_features(self.features, len(table.columns))
-        grower = Grower(
-            table, sample, self.max_depth, self.min_leaf, features, self.most_bins, prunable=self.prune, many=many
-        )
+        limits = (self.max_depth, self.min_leaf, features, self.most_bins)
+        grower = Grower(table, sample, *limits, prunable=self.prune, many=many, random_cuts=self.random_cuts)
         return Pruner(grower) if self.prune else grower
 
 

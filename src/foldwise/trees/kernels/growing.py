@@ -9,7 +9,8 @@ from foldwise.trees.kernels.histogram import codes_of, fill_pooled, fill_usual, 
 from foldwise.trees.kernels.machine import Pointer, at, bare, int64, pick
 from foldwise.trees.kernels.nodes import write_class_leaf, write_mean_leaf, write_split
 from foldwise.trees.kernels.quads import load, quad, store
-from foldwise.trees.kernels.search import search, shuffle
+from foldwise.trees.kernels.search import search
+from foldwise.trees.kernels.splitmix import shuffle
 from foldwise.trees.kernels.structs import SPARE_BINS, Bins, Cut, Entries, Node, Rules, Work
 
 INDEX, START, END, DEPTH, CLASSES, POOLED, FRAME = range(7)
@@ -202,7 +203,7 @@ def grow(
         classes, totals = at(w.pending_classes, place * w.width), at(w.pending_totals, place * w.width)
         is_pooled, width = frame[POOLED] > 0, 2
 
-        cut = Cut(0.0, -1, 0, 0, 0, 0, -1)
+        cut = Cut(0.0, -1, 0, 0, 0, 0, -1, 0.5)
         if depth < rules.max_depth and (_varies(w, y, start, end) if regression else count > 1):
             width, weight, key = _assign_slots(w, classes, totals, count, is_pooled)
             if regression:

@@ -29,7 +29,7 @@ def _threshold(low: Pointer, high: Pointer, cut: Cut) -> float:
     if cut.above == MISSING:
         return np.inf
     below, above = high[cut.below], low[cut.above]
-    middle = below / 2 + above / 2
+    middle = below * (1 - cut.between) + above * cut.between
     return middle if below <= middle < above else below
 
 

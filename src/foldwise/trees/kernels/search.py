@@ -13,28 +13,10 @@ from foldwise.trees.kernels.histogram import (
     look_up_slots,
 )
 from foldwise.trees.kernels.machine import Pointer, at, int64
+from foldwise.trees.kernels.random_cuts import improve_by_chance
+from foldwise.trees.kernels.splitmix import draw, shuffle
 from foldwise.trees.kernels.splitting import improve
 from foldwise.trees.kernels.structs import LANES, Bins, Cut, Node, Rules, Work
-
-GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-MIX_A, MIX_B = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
-
-
-@step
-def _draw(seed: int, index: int, bound: int) -> int:
-    """The number at an index of a SplitMix64 stream, brought below a bound."""
-    z = np.uint64(seed) + np.uint64(index) * GOLDEN
-    z = (z ^ (z >> np.uint64(30))) * MIX_A
-    z = (z ^ (z >> np.uint64(27))) * MIX_B
-    return int64(z >> np.uint64(32)) * bound >> 32
-
-
-@step
-def shuffle(columns: Pointer, n_columns: int, start: int, end: int, seed: int, stream: int) -> None:
-    """Fill some places with columns drawn from those at or after them."""
-    for i in range(start, end):
-        j = i + _draw(seed, (stream << 24) + i, n_columns - i)
-        columns[i], columns[j] = columns[j], columns[i]
 
 
 @step
@@ -70,12 +52,12 @@ def search(
     """Try `rules.features` columns, and more while none splits. Their order is random, and the first wins a tie."""
     regression, n_rows = rules.n_classes == 0, node.end - node.start
     floor, ceiling = _bounds(rules, work, node)
-    best = Cut(floor, -1, 0, 0, 0, 0, -1)
+    best = Cut(floor, -1, 0, 0, 0, 0, -1, 0.5)
     wanted, turn = min(rules.features, n_columns), 0
     if wanted < n_columns:
         shuffle(work.columns, n_columns, turn, wanted, seed, stream)
     else:
-        turn = _draw(seed, stream << 24, n_columns)
+        turn = draw(seed, stream << 24, n_columns)
     if not (regression or is_pooled):
         look_up_slots(work, node)
     tried, most_lanes = 0, 1 if is_pooled or n_rows == 2 else LANES
@@ -120,6 +102,9 @@ def search(
                 count = list_filled(cells, n_bins, node.width, work.order)
             if count == 1:
                 work.constant[2 * column], work.constant[2 * column + 1] = node.start, node.end
+            elif rules.random_cuts:
+                own_seed = seed ^ (stream << 32) ^ (column + 1)
+                best = improve_by_chance(best, bins, rules, work, node, column, cells, chained, count, own_seed)
             elif best.score < ceiling:
                 best = improve(best, rules, work, node, column, bins.levels[column] > 0, cells, chained, count)
             if chained:

@@ -22,7 +22,7 @@ from foldwise.trees.kernels.structs import MISSING, Cut, Node, Rules, Work
 
 
 @step
-def _if_allowed(rules: Rules, node: Node, left: Quad, scores: Quad) -> Quad:
+def if_allowed(rules: Rules, node: Node, left: Quad, scores: Quad) -> Quad:
     """The scores of cuts with these left weights, or −1 where a side is too small."""
     right, refused = quad(node.weight) - left, quad(-1.0)
     scores = where_less(where_less(left, right, left, right), quad(max(node.least, 1.0)), refused, scores)
@@ -33,7 +33,7 @@ def _if_allowed(rules: Rules, node: Node, left: Quad, scores: Quad) -> Quad:
 
 
 @step
-def _pair_scores(regression: bool, work: Work, node: Node, moment: Quad, second: Quad) -> tuple[Quad, Quad]:
+def pair_scores(regression: bool, work: Work, node: Node, moment: Quad, second: Quad) -> tuple[Quad, Quad]:
     """Regression, and two classes, whose Gini impurity is the squared error of a 0/1 target."""
     weight = second if regression else moment + second
     left, right = weight + quad(node.ridge), quad(node.weight + node.ridge) - weight
@@ -79,17 +79,17 @@ def _scan(
         c, d = at(cells, width * order[i + 2]), at(cells, width * order[i + 3])
         if pairs:
             sums, moment, second = sum_pairs(sums, a, b, c, d)
-            left, scores = _pair_scores(rules.n_classes == 0, work, node, moment, second)
+            left, scores = pair_scores(rules.n_classes == 0, work, node, moment, second)
         else:
             left, scores = _class_scores(work, node, a, b, c, d)
-        scores = _if_allowed(rules, node, left, scores)
+        scores = if_allowed(rules, node, left, scores)
         positions, best = where_less(best, scores, here, positions), where_less(best, scores, scores, best)
         here = here + quad(4.0)
     return best, positions
 
 
 @step
-def _add_chain(work: Work, code: int, weight: float, squares: float) -> tuple[float, float]:
+def add_chain(work: Work, code: int, weight: float, squares: float) -> tuple[float, float]:
     """Move a bin's rows to one side, whose weight and sum of squared class weights grow."""
     link = int64(work.heads[code])
     while link:
@@ -112,13 +112,13 @@ def _scan_chains(rules: Rules, work: Work, node: Node, order: Pointer, count: in
             store(work.running, s, quad(0.0))
         weight, squares = 0.0, 0.0
         for i in range(1, count):
-            weight, squares = _add_chain(work, order[i - 1 if forward else count - i], weight, squares)
+            weight, squares = add_chain(work, order[i - 1 if forward else count - i], weight, squares)
             if not forward:
                 work.keys[count - i] = squares
                 continue
             right = node.weight - weight
             score = (squares * right + work.keys[i] * weight) / (weight * right)
-            scores = _if_allowed(rules, node, quad(weight), quad(score))
+            scores = if_allowed(rules, node, quad(weight), quad(score))
             positions, best = where_less(best, scores, quad(i), positions), where_less(best, scores, scores, best)
     return best, positions
 
@@ -133,7 +133,7 @@ def _order_levels(work: Work, node: Node, regression: bool, cells: Pointer, chai
     for i in range(count):
         if chained:
             work.running[node.key] = 0.0
-            weight = _add_chain(work, order[i], 0.0, 0.0)[0]
+            weight = add_chain(work, order[i], 0.0, 0.0)[0]
             keys[i] = work.running[node.key] / weight
         else:
             cell = at(cells, node.width * order[i])
@@ -183,7 +183,7 @@ def improve(
             # The first of the equally good cuts is the one furthest from the end.
             position = count - int(greatest(where_less(scores, quad(score), quad(0.0), quad(count) - positions)))
             below, above = int64(order[position - 1]), int64(order[position])
-            best = Cut(score, column, position, count, below, above, side if has_missing else -1)
+            best = Cut(score, column, position, count, below, above, side if has_missing else -1, 0.5)
             if is_category:
                 for i in range(count):
                     work.chosen[i] = order[i]

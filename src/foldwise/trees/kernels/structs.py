@@ -77,6 +77,8 @@ class Rules(NamedTuple):
     pooled_rows: int
     """The fewest rows for which a node keeps a histogram of all columns."""
     prunable: bool
+    random_cuts: bool
+    """Whether a column offers one cut at random, in place of its best."""
 
 
 class Work(NamedTuple):
@@ -157,3 +159,5 @@ class Cut(NamedTuple):
     above: int
     missing: int
     """The side of the node's missing values; -1 if it has none."""
+    between: float
+    """How far the threshold lies from the bin `below` towards the bin `above`."""

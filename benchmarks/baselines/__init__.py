@@ -1,0 +1,1 @@
+"""How well `auto` and the tuned boosters predict, against peers."""
