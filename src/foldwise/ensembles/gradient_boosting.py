@@ -45,8 +45,13 @@ class GradientBoosting:
         if self.patience and (splits := enough(inner_splits(table, sample, FOLDS, derive(seed, "stopping")))):
             stopped = self._stopped(table, sample, splits, seed)[1]
             return Chosen(stopped.fit(table, sample, seed), {"size": stopped.size})
-        descent = _Descent(self, table, sample, seed)
-        return BoostedTrees(descent.loss, descent.start, [descent.step() for _ in range(self.size)], self.rate)
+        return next(self.grow(table, sample, seed, [self.size]))
+
+    def grow(self, table: Table, sample: Sample, seed: Seed, sizes: Sequence[int]) -> Iterator[Model]:
+        descent, rounds = _Descent(self, table, sample, seed), list[list[GrownTree]]()
+        for size in sizes:
+            rounds = rounds + [descent.step() for _ in range(size - len(rounds))]
+            yield BoostedTrees(descent.loss, descent.start, rounds, self.rate)
 
     def out_of_fold(
         self, table: Table, sample: Sample, splits: Sequence[Split], seed: Seed

@@ -75,7 +75,7 @@ class Mlp(EncodedLearner):
         x, y, mass = x[mass > 0], y[mass > 0], mass[mass > 0]
         batch = min(int(np.clip(-(-len(x) // BATCHES), *BATCH_ROWS)), len(x))
         found = (MLPClassifier if classes else MLPRegressor)(
-            tuple(self.layers),
+            hidden_layer_sizes=tuple(self.layers),
             alpha=self.penalty * batch / len(x),  # The library charges it in every batch.
             batch_size=batch,
             learning_rate_init=self.rate,

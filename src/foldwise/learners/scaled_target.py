@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from foldwise.learners.encoding import standardisers
 from foldwise.records.arrays import Floats
 
 
@@ -14,14 +13,8 @@ class TargetScale:
 
     @classmethod
     def learn(cls, y: Floats, mass: Floats) -> "TargetScale":
-        low, span = y.min(), np.ptp(y)
-        if not span:
-            return cls(float(low))
-        # Within the range, squares neither overflow nor vanish.
-        shares = (y - low) / span
-        mean = np.average(shares, weights=mass)
-        deviation = np.sqrt(np.average((shares - mean) ** 2, weights=mass))
-        return cls(float(low + mean * span), float(deviation * span or span))
+        (mean,), (factor,) = standardisers(y[None].copy(), mass)
+        return cls(float(mean), 1 / float(factor or 1))
 
     def scores(self, y: Floats) -> Floats:
         return (y - self.centre) / self.spread

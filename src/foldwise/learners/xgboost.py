@@ -1,18 +1,17 @@
 """XGBoost, through its native interface. The library takes seconds to import, so that waits until it is needed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from foldwise.errors import StudyError, suggest
-from foldwise.learners.encoding import Levels, values_of
-from foldwise.learners.posteriors import widened
+from foldwise.errors import StudyError
+from foldwise.learners.boosters import Matrix, Target, check_params
 from foldwise.learners.prior import Prior
-from foldwise.learners.xgboost_units import TargetUnit, column_units
+from foldwise.learners.scaled_target import TargetScale
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Model
 from foldwise.records.sample import Sample
@@ -42,7 +41,13 @@ SPELLINGS = {
     "rate": "learning_rate",
 }
 CLASS_OBJECTIVES = ("binary:logistic", "multi:softprob", "multi:softmax")
-LARGEST = float(np.finfo(np.float32).max)
+IN_TARGET_UNITS = {
+    "reg:squarederror": {"gamma": 2, "reg_alpha": 1, "max_delta_step": 1},
+    "reg:pseudohubererror": {"gamma": 2, "reg_alpha": 1, "max_delta_step": 1, "huber_slope": 1},
+    "reg:absoluteerror": {},
+    "reg:quantileerror": {},
+}
+"""The objectives whose fit follows a change of unit or origin, with the power of that unit that each param has."""
 
 
 def check(params: Mapping[str, Any]) -> None:
@@ -62,13 +67,7 @@ def check(params: Mapping[str, Any]) -> None:
 
 
 def check_names(params: Mapping[str, Any]) -> None:
-    for name in params:
-        if name not in (*PARAMS, *OVERRULED):
-            advice = f"Call it '{SPELLINGS[name]}'." if name in SPELLINGS else suggest(name, PARAMS)
-            raise StudyError(f"xgboost takes no param '{name}'. {advice}")
-    rounds = params.get("n_estimators")
-    if rounds is not None and (type(rounds) is not int or rounds < 1):
-        raise StudyError(f"xgboost's n_estimators is {rounds!r}, but it should be a whole number from 1.")
+    check_params("xgboost", params, {name: name for name in (*PARAMS, *OVERRULED)} | SPELLINGS, {}, "n_estimators")
 
 
 @dataclass(frozen=True)
@@ -81,20 +80,23 @@ class XGBoost:
         import_module("xgboost")  # now, so that it counts as no fit's time
 
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
+        return next(self.grow(table, sample, seed, [self.params.get("n_estimators") or ROUNDS]))
+
+    def grow(self, table: Table, sample: Sample, seed: Seed, sizes: Sequence[int]) -> Iterator[Model]:
         import xgboost
 
         params = {name: value for name, value in self.params.items() if name in PARAMS and value is not None}
-        rounds = params.pop("n_estimators", ROUNDS)
-        y, present = table.y[sample.rows], np.zeros(1, np.int64)
-        target = TargetUnit()
+        params.pop("n_estimators", None)
+        objective = params.get("objective", "reg:squarederror")
+        # XGBoost computes in single precision, and makes no split that gains under 10⁻⁶.
+        target, y = Target.learn(table, sample, standardise=objective in IN_TARGET_UNITS)
         if table.is_regression:
-            objective = params.get("objective", "reg:squarederror")
-            target = TargetUnit.learn(y, sample.mass, objective)
-            y, params = (y - target.origin) / target.unit, target.params(params, objective)
+            params = _in_unit(params, objective, target.scale)
         else:
-            present, y = np.unique(y, return_inverse=True)
+            present = target.present
             if len(present) == 1:
-                return Prior().fit(table, sample, seed)
+                yield from (Prior().fit(table, sample, seed) for _ in sizes)
+                return
             if params.get("objective") not in (None, *CLASS_OBJECTIVES):
                 raise StudyError(f"xgboost's objective '{params['objective']}' gives no probabilities. Leave it out.")
             two = len(present) == 2
@@ -115,9 +117,20 @@ class XGBoost:
             **({"max_bin": params.get("max_bin")} if binned else {}),
         )
         booster = xgboost.Booster({"random_state": seed % 2**31} | params | {"nthread": 1, "verbosity": 0}, [data])
-        for iteration in range(rounds):
-            booster.update(data, iteration)
-        return XGBoostModel(booster.reset(), matrix, target, present, table.outputs, linear)
+        for done, size in zip([0, *sizes], sizes, strict=False):
+            for iteration in range(done, size):
+                booster.update(data, iteration)
+            yield XGBoostModel(booster.reset() if size == sizes[-1] else booster, matrix, target, linear)
+
+
+def _in_unit(given: dict[str, Any], objective: str, scale: TargetScale) -> dict[str, Any]:
+    """The params that mean in standard scores what the given ones mean in the user's unit."""
+    powers = IN_TARGET_UNITS.get(objective, {})
+    params = ({"huber_slope": 1.0} if "huber_slope" in powers else {}) | given
+    params |= {name: float(params[name]) / scale.spread**power for name, power in powers.items() if name in params}
+    if "base_score" in params:
+        params["base_score"] = (float(params["base_score"]) - scale.centre) / scale.spread
+    return params
 
 
 def _types(table: Table) -> list[str] | None:
@@ -126,45 +139,20 @@ def _types(table: Table) -> list[str] | None:
 
 
 @dataclass(frozen=True, eq=False)
-class Matrix:
-    """Gives rows in single precision, with the categories of the training rows numbered from 0."""
-
-    levels: Levels
-    origins: Floats
-    units: Floats
-
-    @classmethod
-    def learn(cls, table: Table, sample: Sample) -> "Matrix":
-        values = values_of(table, sample.rows, np.arange(len(table.columns)))
-        return cls(Levels.learn(table, sample), *column_units(values))
-
-    def __call__(self, table: Table, rows: Ints) -> np.ndarray:
-        values = values_of(table, rows, np.arange(len(table.columns)))
-        moved = np.flatnonzero((self.origins != 0) | (self.units != 1))
-        with np.errstate(over="ignore"):
-            values[moved] = (values[moved] - self.origins[moved, None]) / self.units[moved, None]
-        codes = self.levels(table, rows)
-        values[self.levels.columns] = np.where(codes < 0, np.nan, codes)
-        return np.ascontiguousarray(values.clip(-LARGEST, LARGEST, out=values).T, np.float32)
-
-
-@dataclass(frozen=True, eq=False)
 class XGBoostModel(Model):
     booster: Any
     matrix: Matrix
-    target: TargetUnit
-    present: Ints
-    outputs: int
+    target: Target
     linear: bool
 
     def predict(self, table: Table, rows: Ints) -> Floats:
-        return self._after(0, table, self.matrix(table, rows))
+        return self._after(0, self.matrix(table, rows))
 
     def staged_predictions(self, table: Table, rows: Ints, sizes: Ints) -> Floats | None:
         x = self.matrix(table, rows)
-        return None if self.linear else np.array([self._after(min(size, self.n_members), table, x) for size in sizes])
+        return None if self.linear else np.array([self._after(min(size, self.n_members), x) for size in sizes])
 
-    def _after(self, rounds: int, table: Table, x: np.ndarray) -> Floats:
+    def _after(self, rounds: int, x: np.ndarray) -> Floats:
         """The prediction after so many rounds; after all for 0."""
         import xgboost
 
@@ -172,12 +160,7 @@ class XGBoostModel(Model):
             raw = self.booster.predict(xgboost.DMatrix(x, nthread=1))
         else:
             raw = self.booster.inplace_predict(x, iteration_range=(0, int(rounds)), validate_features=False)
-        scores = raw.astype(np.float64).reshape(len(x), -1)
-        if table.is_regression:
-            return self.target.origin + self.target.unit * scores
-        if len(self.present) == 2:
-            scores = np.hstack([1 - scores, scores])
-        return widened(scores / scores.sum(axis=1, keepdims=True), self.present, self.outputs)
+        return self.target(raw)
 
     @property
     def n_members(self) -> int:
@@ -187,5 +170,5 @@ class XGBoostModel(Model):
     def size(self) -> float:
         if self.linear:
             return float("nan")
-        trees = self.n_members * (len(self.present) if len(self.present) > 2 else 1)
+        trees = self.n_members * (len(self.target.present) if len(self.target.present) > 2 else 1)
         return 2 * sum(self.booster.get_score(importance_type="weight").values()) + trees
