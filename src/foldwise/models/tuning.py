@@ -1,30 +1,32 @@
-"""Choosing a model's settings inside each training sample, by a grid or a random search."""
+"""Choosing a model's settings inside each training sample: by a grid, a random search or successive halving."""
 
-import itertools
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from foldwise.learners.delegate import Delegate
+from foldwise.learners.chosen import Chosen
 from foldwise.learners.encoding import all_sharing
 from foldwise.measures.score import score
 from foldwise.models.build import build
-from foldwise.records.learner import Learner, Model, labels_of
+from foldwise.models.candidates import Candidate, candidates, starters
+from foldwise.models.halving import rungs_of
+from foldwise.records.arrays import Floats, Ints
+from foldwise.records.learner import Learner, Model, decide, labels_of
 from foldwise.records.sample import Sample, Split
 from foldwise.records.seeds import Seed, derive, generator
 from foldwise.records.table import Table
 from foldwise.resampling.inner import inner_splits
 from foldwise.settings.measures import as_loss, default_measure
-from foldwise.settings.models import Range, Recipe, Tuning
+from foldwise.settings.models import Recipe
+from foldwise.settings.tuning import Tuning
 
-TRIALS = 20
 DIGITS = 12
 """Losses that agree to so many digits are tied, and the earlier candidate wins."""
-
-Candidate = dict[str, Any]
+PATIENCE = 2
+"""Under halving, an ensemble stops growing after so many sizes without a gain."""
+GAIN = 1e-3
 
 
 @dataclass(frozen=True)
@@ -32,75 +34,123 @@ class Tuned:
     recipe: Recipe
 
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
-        tuning = self.recipe.tuning or Tuning()
-        tried = candidates(self.recipe.tune, tuning.trials, generator(seed, "candidates"))
+        recipe, tuning, random = self.recipe, self.recipe.tuning or Tuning(), generator(seed, "candidates")
+        if tuning.halving:
+            tried = starters(recipe.tune, recipe.kind.size_setting, tuning.trials, random)
+        else:
+            tried = candidates(recipe.tune, tuning.trials, random)
         splits = inner_splits(table, sample, tuning.folds, derive(seed, "tuning")) if len(tried) > 1 else []
-        losses = np.full((len(tried), len(splits)), np.nan)
-        measure = tuning.measure or default_measure([] if table.is_regression else sample.prior(table).tolist())
-        learners = [build(self.recipe.with_values(candidate)) for candidate in tried]
-        for j, split in enumerate(splits):
-            # Grids tend to ascend, and the neighbours found for the largest k serve the rest.
-            for i, learner in reversed(list(enumerate(all_sharing(learners, table, split.train)))):
-                losses[i, j] = self._loss(measure, learner, table, sample, split, seed)
-        best = _winner(losses, np.array([len(split.test) for split in splits]))
-        return TunedModel(learners[best].fit(table, sample, seed), tried[best])
+        search = _Search(recipe, tuning, tried, table, sample, seed)
+        best = tried[0 if not splits else search.halving(splits) if tuning.halving else search.full(splits)]
+        return Chosen(build(recipe.with_values(best)).fit(table, sample, seed), best)
 
-    def _loss(self, measure: str, learner: Learner, table: Table, sample: Sample, split: Split, seed: Seed) -> float:
-        mass = sample.mass[np.searchsorted(sample.rows, split.test)]
-        rows = split.test[mass > 0]
+
+@dataclass(frozen=True)
+class _Family:
+    """Candidates that differ only in their size, and so need one fit between them."""
+
+    places: list[int]
+    sizes: list[int]
+    learner: Learner
+    """That of the largest."""
+
+
+class _Search:
+    def __init__(
+        self, recipe: Recipe, tuning: Tuning, tried: list[Candidate], table: Table, sample: Sample, seed: Seed
+    ) -> None:
+        if tuning.halving and not any(key.startswith(("calibrate", "threshold")) for key in recipe.tune):
+            # These two multiply the cost of a fit, and only amend its scores: the winner alone gets them.
+            steps = recipe.steps.model_copy(update={"calibrate": None, "threshold": None})
+            recipe = recipe.model_copy(update={"steps": steps})
+        self.recipe, self.tried, self.table, self.sample, self.seed = recipe, tried, table, sample, seed
+        self.halves = tuning.halving
+        self.measure = tuning.measure or default_measure([] if table.is_regression else sample.prior(table).tolist())
+        self.positive = table.classes.index(recipe.positive) if recipe.positive in table.classes else None
+
+    def full(self, splits: Sequence[Split]) -> int:
+        families = self._families()
+        losses = np.stack([self._losses(families, split)[:, 0] for split in splits], axis=1)
+        return int(_ranking(losses, np.array([len(split.test) for split in splits]))[0])
+
+    def halving(self, splits: list[Split]) -> int:
+        """Successive halving (Jamieson and Talwalkar 2016). Squared error breaks ties, which few rows make common."""
+        families, losses, sizes = self._families(), list[Floats](), list[int]()
+        for rung in rungs_of(splits, len(families), generator(self.seed, "rungs")):
+            if rung.afresh:
+                losses, sizes = [], []
+            families = families[: rung.entrants]
+            losses.append(self._losses(families, rung.split))
+            sizes.append(len(rung.split.test))
+            family_of = {place: index for index, family in enumerate(families) for place in family.places}
+            alive, both = np.array(sorted(family_of)), np.stack(losses, axis=1)
+            alive = alive[_ranking(both[alive, :, 1], np.array(sizes))]
+            alive = alive[_ranking(both[alive, :, 0], np.array(sizes))]
+            families = [families[index] for index in dict.fromkeys(family_of[place] for place in alive)]
+        return int(alive[0])
+
+    def _families(self) -> list[_Family]:
+        recipes = [self.recipe.with_values(candidate) for candidate in self.tried]
+        related: dict[Any, list[tuple[int, int]]] = {}
+        for place, (candidate, recipe) in enumerate(zip(self.tried, recipes, strict=True)):
+            key = recipe.kind.size_setting
+            size = candidate.get(key) if key and not (recipe.steps.calibrate or recipe.steps.threshold) else None
+            # The first members of a larger fit are near enough for halving. A full search reads only exact ones.
+            if isinstance(size, int) and (self.halves or hasattr(build(recipe), "grow")):
+                related.setdefault(repr(candidate | {str(key): None}), []).append((size, place))
+            else:
+                related[place] = [(0, place)]
+        ordered = [sorted(members) for members in related.values()]
+        return [
+            _Family([place for _, place in each], [size for size, _ in each], build(recipes[each[-1][1]]))
+            for each in ordered
+        ]
+
+    def _losses(self, families: list[_Family], split: Split) -> Floats:
+        """Candidates × (the measure's loss, squared error) on one split; NaN for those of other families."""
+        table, losses = self.table, np.full((len(self.tried), 2), np.nan)
+        mass = self.sample.mass[np.searchsorted(self.sample.rows, split.test)]
+        rows, mass = split.test[mass > 0], mass[mass > 0]
         if not len(rows):
-            return np.nan
-        model = learner.fit(table, split.train, seed)
-        scores = model.predict(table, rows)
-        labels = None if table.is_regression else labels_of(model, table, rows, scores, split.train.prior(table))
-        positive = table.classes.index(self.recipe.positive) if self.recipe.positive in table.classes else None
-        return as_loss(measure, score(measure, table.y[rows], scores, labels, positive, mass[mass > 0]))
+            return losses
+        y = table.y[rows]
+        truth = y[:, None] if table.is_regression else y[:, None] == np.arange(table.outputs)
+        learners = all_sharing([family.learner for family in families], table, split.train)
+        # Grids tend to ascend, and the neighbours found for the largest k serve the rest.
+        for family, learner in reversed(list(zip(families, learners, strict=True))):
+            least, gained = np.full(2, np.finfo(float).max / 2), 0
+            for step, (scores, labels) in enumerate(self._predictions(family, learner, split.train, rows)):
+                loss = as_loss(self.measure, score(self.measure, y, scores, labels, self.positive, mass))
+                # Larger sizes, if they are never reached, count as no better than this one.
+                losses[family.places[step:]] = now = np.array([loss, mass @ ((scores - truth) ** 2).sum(axis=1)])
+                if (now < least - GAIN * np.abs(least)).any():
+                    least, gained = np.fmin(least, now), step
+                if self.halves and step >= gained + PATIENCE:
+                    break
+        return losses
+
+    def _predictions(
+        self, family: _Family, learner: Learner, train: Sample, rows: Ints
+    ) -> Iterator[tuple[Floats, Ints | None]]:
+        """Scores and labels at each size. A learner with `grow` gives its model at each, and works only when asked."""
+        table, prior, grow = self.table, train.prior(self.table), getattr(learner, "grow", None)
+        several = len(family.sizes) > 1
+        if several and grow:
+            models = grow(table, train, self.seed, family.sizes)
+        else:
+            models = [learner.fit(table, train, self.seed)]
+            if several and (staged := models[0].staged_predictions(table, rows, np.array(family.sizes))) is not None:
+                yield from ((scores, None if table.is_regression else decide(scores, prior)) for scores in staged)
+                return
+        for model in models:
+            scores = model.predict(table, rows)
+            yield scores, None if table.is_regression else labels_of(model, table, rows, scores, prior)
 
 
-def _winner(losses: np.ndarray, sizes: np.ndarray) -> int:
-    """Of candidates × splits. Where only some candidates have no value, as with PPV, they count as the worst."""
+def _ranking(losses: Floats, sizes: Ints) -> Ints:
+    """The order of candidates × splits. Where only some candidates have no value, as with PPV, they count as worst."""
     judged = ~np.isnan(losses).all(axis=0)
-    if not judged.any():
-        return 0
     losses = losses[:, judged]
     means = np.where(np.isnan(losses), np.nanmax(losses, axis=0), losses) @ sizes[judged]
-    best = np.isclose(means, means.min(), rtol=10.0**-DIGITS, atol=0)
-    return int(np.where(best, np.isnan(losses).sum(axis=1), np.inf).argmin())
-
-
-def candidates(
-    space: Mapping[str, Sequence[Any] | Range], trials: int | None, random: np.random.Generator
-) -> list[Candidate]:
-    """The whole grid in its order, or so many distinct random points. The order of the keys does not matter."""
-    keys = sorted(space)
-    axes = [space[key] for key in keys]
-    lists = [axis for axis in axes if not isinstance(axis, Range)]
-    if len(lists) == len(axes) and (trials is None or trials >= math.prod(map(len, lists))):
-        return [dict(zip(keys, point, strict=True)) for point in itertools.product(*lists)]
-    wanted = trials or TRIALS
-    points: dict[str, Candidate] = {}
-    # A range of whole numbers may hold fewer points than are wanted.
-    for _ in range(20 * wanted):
-        point = {key: _draw(axis, random) for key, axis in zip(keys, axes, strict=True)}
-        points[repr(point)] = point
-        if len(points) == wanted:
-            break
-    return list(points.values())
-
-
-def _draw(axis: Sequence[Any] | Range, random: np.random.Generator) -> Any:
-    if not isinstance(axis, Range):
-        return axis[int(random.integers(len(axis)))]
-    whole = isinstance(axis.low, int) and isinstance(axis.high, int)
-    low, high = axis.low, axis.high + whole
-    value = math.exp(random.uniform(math.log(low), math.log(high))) if axis.log else random.uniform(low, high)
-    return min(max(math.floor(value) if whole else value, axis.low), axis.high)
-
-
-@dataclass(frozen=True, eq=False)
-class TunedModel(Delegate):
-    candidate: Candidate
-
-    @property
-    def chosen(self) -> dict[str, Any]:
-        return self.model.chosen | self.candidate
+    means[np.isclose(means, means.min(), rtol=10.0**-DIGITS, atol=0)] = means.min()
+    return np.lexsort((np.isnan(losses).sum(axis=1), means))
