@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 
 from foldwise.ensembles.boosting_losses import LogLoss, SquaredError
 from foldwise.ensembles.committee import Staged
 from foldwise.learners.chosen import Chosen
+from foldwise.learners.stopping import CrossFit, best_of
 from foldwise.records.arrays import Floats, Ints
-from foldwise.records.learner import Learner, Model
+from foldwise.records.learner import Model
 from foldwise.records.sample import Sample, Split
 from foldwise.records.seeds import Seed, derive, generator
 from foldwise.records.table import Table
@@ -24,7 +26,6 @@ LEAST_LEAF = 1.0
 FOLDS = 5
 STRIDE = 5
 """Early stopping looks at the loss after every so many rounds."""
-GAIN = 1e-4
 
 
 @dataclass(frozen=True)
@@ -43,42 +44,31 @@ class GradientBoosting:
 
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
         if self.patience and (splits := enough(inner_splits(table, sample, FOLDS, derive(seed, "stopping")))):
-            stopped = self._stopped(table, sample, splits, seed)[1]
-            return Chosen(stopped.fit(table, sample, seed), {"size": stopped.size})
+            model = self.cross_fit(table, sample, splits, seed).learner.fit(table, sample, seed)
+            return Chosen(model, {"size": model.n_members})
         return next(self.grow(table, sample, seed, [self.size]))
 
     def grow(self, table: Table, sample: Sample, seed: Seed, sizes: Sequence[int]) -> Iterator[Model]:
-        descent, rounds = _Descent(self, table, sample, seed), list[list[GrownTree]]()
+        descent = _Descent(self, table, sample, seed)
         for size in sizes:
-            rounds = rounds + [descent.step() for _ in range(size - len(rounds))]
-            yield BoostedTrees(descent.loss, descent.start, rounds, self.rate)
+            while len(descent.rounds) < size:
+                descent.step()
+            yield descent.model(size)
 
-    def out_of_fold(
-        self, table: Table, sample: Sample, splits: Sequence[Split], seed: Seed
-    ) -> tuple[Floats, Learner] | None:
-        """Stopping early makes these predictions anyway; see `foldwise.ensembles.greedy`."""
-        return self._stopped(table, sample, splits, seed) if self.patience else None
-
-    def _stopped(
-        self, table: Table, sample: Sample, splits: Sequence[Split], seed: Seed
-    ) -> tuple[Floats, "GradientBoosting"]:
-        """All folds boost in step. Gives their test predictions at the best size, and the learner of that size."""
+    def cross_fit(self, table: Table, sample: Sample, splits: Sequence[Split], seed: Seed) -> CrossFit:
         folds = [_Watched(_Descent(self, table, split.train, seed), table, sample, split.test) for split in splits]
-        least, best, done, margins = np.inf, 0, 0, []
-        while done < min(self.size, best + (self.patience or self.size)):
-            rounds = min(STRIDE, self.size - done)
-            loss, done = sum(fold.advance(rounds) for fold in folds), done + rounds
-            if not best or loss < least * (1 - GAIN):
-                least, best, margins = loss, done, [fold.margins.copy() for fold in folds]
-        predictions = [fold.descent.loss.predict(own) for fold, own in zip(folds, margins, strict=True)]
-        return np.vstack(predictions), replace(self, size=best, patience=None)
+        sizes = [*range(STRIDE, self.size, STRIDE), self.size] if self.patience else [self.size]
+        path = ((sum(fold.loss_at(size) for fold in folds), size) for size in sizes)
+        size = best_of(path, ceil((self.patience or 0) / STRIDE))
+        return CrossFit([fold.descent.model(size) for fold in folds], replace(self, size=size, patience=None))
 
 
 class _Descent:
     """Boosting on one sample, a round at a time."""
 
     def __init__(self, settings: GradientBoosting, table: Table, sample: Sample, seed: Seed) -> None:
-        self.settings, self.counts, self.mass, self.seed, self.done = settings, sample.counts, sample.mass, seed, 0
+        self.settings, self.counts, self.mass, self.seed = settings, sample.counts, sample.mass, seed
+        self.rounds: list[list[GrownTree]] = []
         prior = sample.prior(table)
         self.loss = SquaredError() if table.is_regression else LogLoss(np.flatnonzero(prior), table.outputs)
         self.start, self.truth = self.loss.start(prior), self.loss.truth(table.y[sample.rows])
@@ -104,13 +94,16 @@ class _Descent:
                 counts, mass = counts * drawn, mass * drawn
         steps, curvatures = self.loss.newton(self.margins, self.truth)
         curvatures *= mass
-        trees, seed = [], derive(self.seed, "member", self.done)
+        trees, seed = [], derive(self.seed, "member", len(self.rounds))
         for k, margin in enumerate(self.margins):
             self.grower.target = steps[k]
             trees.append(self.grower.fit(counts, curvatures[k], seed + k))
             margin += self.settings.rate * self.grower.fitted()
-        self.done += 1
+        self.rounds.append(trees)
         return trees
+
+    def model(self, size: int) -> "BoostedTrees":
+        return BoostedTrees(self.loss, self.start, self.rounds[:size], self.settings.rate)
 
 
 class _Watched:
@@ -121,10 +114,10 @@ class _Watched:
         self.truth, self.mass = descent.loss.truth(table.y[rows]), sample.mass[np.searchsorted(sample.rows, rows)]
         self.margins = np.repeat(descent.start[:, None], len(rows), axis=1)
 
-    def advance(self, rounds: int) -> float:
-        """The loss on those rows after so many more rounds."""
+    def loss_at(self, size: int) -> float:
+        """The loss on those rows, once the descent has gone on to so many rounds."""
         columns = list(self.margins[:, :, None])
-        for _ in range(rounds):
+        while len(self.descent.rounds) < size:
             for tree, column in zip(self.descent.step(), columns, strict=True):
                 tree.add(self.inputs, column, self.descent.settings.rate, vote=False)
         return float(self.mass @ self.descent.loss.values(self.margins, self.truth))

@@ -1,4 +1,4 @@
-"""What the boosting libraries share: how they are given a table and a target, and how their params are checked."""
+"""What the boosting libraries share: how they are given a table, and how their params are checked."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,8 +9,6 @@ import numpy as np
 
 from foldwise.errors import StudyError, suggest
 from foldwise.learners.encoding import Levels, values_of
-from foldwise.learners.posteriors import widened
-from foldwise.learners.scaled_target import TargetScale
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.sample import Sample
 from foldwise.records.table import Table
@@ -42,33 +40,6 @@ def check_params(
     size = params.get(rounds)
     if size is not None and (type(size) is not int or size < 1):
         raise StudyError(f"{owner}'s {rounds} is {size!r}, but it should be a whole number from 1.")
-
-
-@dataclass(frozen=True, eq=False)
-class Target:
-    """Turns what a library predicts into the table's own classes or unit."""
-
-    scale: TargetScale
-    present: Ints
-    outputs: int
-
-    @classmethod
-    def learn(cls, table: Table, sample: Sample, standardise: bool) -> tuple["Target", np.ndarray]:
-        """With the target as the library takes it: standard scores, or the sample's classes numbered from 0."""
-        y = table.y[sample.rows]
-        if table.is_regression:
-            scale = TargetScale.learn(y, sample.mass) if standardise else TargetScale()
-            return cls(scale, np.zeros(1, np.int64), 1), scale.scores(y)
-        present, codes = np.unique(y, return_inverse=True)
-        return cls(TargetScale(), present, table.outputs), codes
-
-    def __call__(self, predicted: np.ndarray) -> Floats:
-        scores = predicted.astype(np.float64).reshape(len(predicted), -1)
-        if len(self.present) == 1:
-            return self.scale.values(scores)
-        if scores.shape[1] == 1:
-            scores = np.hstack([1 - scores, scores])
-        return widened(scores / scores.sum(axis=1, keepdims=True), self.present, self.outputs)
 
 
 @dataclass(frozen=True, eq=False)

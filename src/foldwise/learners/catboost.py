@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from foldwise.errors import StudyError
-from foldwise.learners.boosters import Matrix, Target, check_params, library
+from foldwise.learners.boosters import Matrix, check_params, library
 from foldwise.learners.prior import Prior
+from foldwise.learners.target import Target
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Model
 from foldwise.records.sample import Sample

@@ -33,7 +33,9 @@ def newton_step(
         roots = np.linalg.cholesky(roots @ roots.T + JITTER * total * np.eye(len(working)))
     stepped, moved = weights.copy(), slopes[working]
     squares = np.einsum("ij,ij->i", roots, roots) + JITTER * total
-    _descend(np.ascontiguousarray(roots), squares, pull[working], moved, np.zeros(roots.shape[1]), lasso, ridge, tolerance)
+    _descend(
+        np.ascontiguousarray(roots), squares, pull[working], moved, np.zeros(roots.shape[1]), lasso, ridge, tolerance
+    )
     stepped[working] = moved
     stepped[-1] += residuals.sum() / total - means @ (stepped[:-1] - slopes)
     return stepped

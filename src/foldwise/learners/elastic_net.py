@@ -11,7 +11,8 @@ from foldwise.learners.encoding import Encoded, EncodedLearner
 from foldwise.learners.linear import LinearFunction
 from foldwise.learners.posteriors import LinearClassifier, softmax
 from foldwise.learners.prior import Prior
-from foldwise.learners.scaled_target import TargetScale
+from foldwise.learners.stopping import best_of
+from foldwise.learners.target import TargetScale
 from foldwise.records.arrays import Floats
 from foldwise.records.learner import Model
 from foldwise.records.seeds import Seed, derive
@@ -24,7 +25,6 @@ LEAST_L1 = 0.01
 """No ridge zeroes every slope, so its path starts where this share of lasso would."""
 PATIENCE = 3
 """The path ends after so many penalties that bring no gain."""
-GAIN = 1e-4
 ROUGH, FINE = 1e-5, 1e-10
 """Tolerances on the fall of the mean loss: on the way, and for the model itself."""
 STEPS, HALVINGS = 100, 20
@@ -71,17 +71,13 @@ class ElasticNet(EncodedLearner):
         rows, folds = data.sample.rows, []
         for split in enough(inner_splits(data.table, data.sample, FOLDS, derive(seed, "path"))):
             folds.append([whole.part(np.searchsorted(rows, part)) for part in (split.train.rows, split.test)])
-        least, best = np.inf, 0
-        for index, penalty in enumerate(penalties):
-            loss = 0.0
-            for train, test in folds:
+
+        def loss_at(penalty: float) -> float:
+            for train, _ in folds:
                 train.solve(penalty * train.mass.sum() / whole.mass.sum(), ROUGH)
-                loss += test.loss(train.weights)
-            if loss < least * (1 - GAIN):
-                least, best = loss, index
-            if index >= max(best + PATIENCE, PER_DECADE):
-                break
-        return float(penalties[best])
+            return sum(test.loss(train.weights) for train, test in folds)
+
+        return best_of(((loss_at(penalty), penalty) for penalty in penalties.tolist()), PATIENCE, at_least=PER_DECADE)
 
 
 class _Path:

@@ -1,18 +1,20 @@
 """A multilayer perceptron, trained by scikit-learn with Adam and stopped early. Predicting needs only NumPy."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
-from itertools import islice
+from itertools import islice, repeat
 
 import numpy as np
 
-from foldwise.learners.encoding import Encoded, EncodedLearner, Encoding
-from foldwise.learners.posteriors import softmax, widened
+from foldwise.learners.encoding import Encoding
+from foldwise.learners.posteriors import softmax
 from foldwise.learners.prior import Prior
-from foldwise.learners.scaled_target import TargetScale
+from foldwise.learners.stopping import CrossFit, best_of
+from foldwise.learners.target import Target
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Model
+from foldwise.records.sample import Sample, Split
 from foldwise.records.seeds import Seed, derive
 from foldwise.records.table import Table
 from foldwise.resampling.inner import inner_splits
@@ -21,13 +23,12 @@ FOLDS = 5
 """The last of so many inner folds tells when to stop."""
 BATCHES, BATCH_ROWS = 8, (16, 256)
 """An epoch has so many batches, as far as their rows stay within these bounds."""
-GAIN = 1e-3
 FARTHEST = 10.0
 """Standard scores are clipped to this, as the network would carry one wild value straight to its output."""
 
 
 @dataclass(frozen=True)
-class Mlp(EncodedLearner):
+class Mlp:
     layers: Sequence[int] = (100,)
     penalty: float = 1.0
     rate: float = 0.005
@@ -37,42 +38,36 @@ class Mlp(EncodedLearner):
     def __post_init__(self) -> None:
         import_module("sklearn.neural_network")  # now, so that it counts as no fit's time
 
-    def fit_encoded(self, data: Encoded, seed: Seed) -> Model:
-        table, mass = data.table, data.sample.mass
-        if table.is_regression:
-            present, scale = np.zeros(1, np.int64), TargetScale.learn(data.y, mass)
-            y = scale.scores(data.y)
-        else:
-            present, scale = data.class_masses()[0], TargetScale()
-            if len(present) == 1:
-                return Prior().fit(table, data.sample, seed)
-            y = np.searchsorted(present, data.y)
-        x, classes = data.x.clip(-FARTHEST, FARTHEST), 0 if table.is_regression else len(present)
-        epochs = self._validated(x, y, classes, data, seed)
-        network = next(islice(self._train(x, y, mass, classes, seed), epochs - 1, None))
-        return Perceptron(data.encoding, network, scale, present, table.outputs)
+    def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
+        if self.patience and (splits := inner_splits(table, sample, FOLDS, derive(seed, "stopping"))):
+            return self.cross_fit(table, sample, splits[-1:], seed).learner.fit(table, sample, seed)
+        return next(islice(self._epochs(table, sample, seed), self.epochs - 1, None))
 
-    def _validated(self, x: Floats, y: np.ndarray, classes: int, data: Encoded, seed: Seed) -> int:
-        """The number of epochs after which a network did best on rows that were held back from it."""
-        splits = inner_splits(data.table, data.sample, FOLDS, derive(seed, "stopping"))
-        if self.patience is None or not splits:
-            return self.epochs
-        train, test = (np.searchsorted(data.sample.rows, rows) for rows in (splits[-1].train.rows, splits[-1].test))
-        mass, least, best = data.sample.mass, np.inf, 1
-        truth = y[test, None] == np.arange(classes) if classes else y[test, None]
-        for epoch, network in enumerate(self._train(x[train], y[train], mass[train], classes, seed), 1):
-            loss = mass[test] @ ((network(x[test]) - truth) ** 2).sum(axis=1)
-            if loss < least * (1 - GAIN):
-                least, best = loss, epoch
-            if epoch >= min(best + self.patience, self.epochs):
-                break
-        return best
+    def cross_fit(self, table: Table, sample: Sample, splits: Sequence[Split], seed: Seed) -> CrossFit:
+        rows = np.concatenate([split.test for split in splits])
+        mass, y = sample.mass[np.searchsorted(sample.rows, rows)], table.y[rows, None]
+        truth = y if table.is_regression else y == np.arange(table.outputs)
 
-    def _train(self, x: Floats, y: np.ndarray, mass: Floats, classes: int, seed: Seed) -> Iterator["Network"]:
-        """The network after each epoch, without end."""
+        def loss(models: Sequence[Model]) -> float:
+            scores = np.vstack([model.predict(table, split.test) for model, split in zip(models, splits, strict=True)])
+            return mass @ ((scores - truth) ** 2).sum(axis=1) if self.patience else 0.0
+
+        runs = [self._epochs(table, split.train, derive(seed, "fold", split.fold)) for split in splits]
+        epochs = islice(enumerate(zip(*runs, strict=True), 1), 0 if self.patience else self.epochs - 1, self.epochs)
+        epoch, models = best_of(((loss(models), (epoch, models)) for epoch, models in epochs), self.patience or 0)
+        return CrossFit(models, replace(self, epochs=epoch, patience=None))
+
+    def _epochs(self, table: Table, sample: Sample, seed: Seed) -> Iterator[Model]:
+        """The model after each epoch, without end."""
         from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-        x, y, mass = x[mass > 0], y[mass > 0], mass[mass > 0]
+        sample = sample.subset(sample.mass > 0)
+        encoding, mass = Encoding(table, sample), sample.mass
+        x = encoding(table, sample.rows).clip(-FARTHEST, FARTHEST)
+        target, y = Target.learn(table, sample, standardise=True)
+        if not np.ptp(y):
+            yield from repeat(Prior().fit(table, sample, seed))
+        classes = 0 if table.is_regression else len(target.present)
         batch = min(int(np.clip(-(-len(x) // BATCHES), *BATCH_ROWS)), len(x))
         found = (MLPClassifier if classes else MLPRegressor)(
             hidden_layer_sizes=tuple(self.layers),
@@ -83,36 +78,27 @@ class Mlp(EncodedLearner):
         )
         while True:
             found.partial_fit(x, y, sample_weight=mass, **({"classes": np.arange(classes)} if classes else {}))
-            yield Network(tuple(map(np.copy, found.coefs_)), tuple(map(np.copy, found.intercepts_)), bool(classes))
-
-
-@dataclass(frozen=True, eq=False)
-class Network:
-    weights: tuple[Floats, ...]
-    biases: tuple[Floats, ...]
-    classifies: bool
-
-    def __call__(self, x: Floats) -> Floats:
-        for weights, biases in zip(self.weights[:-1], self.biases, strict=False):
-            x = np.maximum(x @ weights + biases, 0)
-        scores = x @ self.weights[-1] + self.biases[-1]
-        if not self.classifies:
-            return scores
-        return softmax((np.hstack([0 * scores, scores]) if scores.shape[1] == 1 else scores).T).T
+            yield Perceptron(
+                encoding, tuple(map(np.copy, found.coefs_)), tuple(map(np.copy, found.intercepts_)), target
+            )
 
 
 @dataclass(frozen=True, eq=False)
 class Perceptron(Model):
     encoding: Encoding
-    network: Network
-    scale: TargetScale
-    present: Ints
-    outputs: int
+    weights: tuple[Floats, ...]
+    biases: tuple[Floats, ...]
+    target: Target
 
     def predict(self, table: Table, rows: Ints) -> Floats:
-        scores = self.network(self.encoding(table, rows).clip(-FARTHEST, FARTHEST))
-        return widened(self.scale.values(scores), self.present, self.outputs)
+        x = self.encoding(table, rows).clip(-FARTHEST, FARTHEST)
+        for weights, biases in zip(self.weights[:-1], self.biases, strict=False):
+            x = np.maximum(x @ weights + biases, 0)
+        scores = x @ self.weights[-1] + self.biases[-1]
+        if not table.is_regression:
+            scores = softmax((np.hstack([0 * scores, scores]) if scores.shape[1] == 1 else scores).T).T
+        return self.target(scores)
 
     @property
     def size(self) -> float:
-        return float(sum(each.size for each in (*self.network.weights, *self.network.biases)))
+        return float(sum(each.size for each in (*self.weights, *self.biases)))

@@ -10,7 +10,7 @@ from foldwise.learners.kernel_sums import in_blocks, squared_distances
 from foldwise.learners.logistic import softmax_regression
 from foldwise.learners.posteriors import widened
 from foldwise.learners.prior import Prior
-from foldwise.learners.scaled_target import TargetScale
+from foldwise.learners.target import TargetScale
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Model
 from foldwise.records.seeds import Seed, derive

@@ -27,6 +27,8 @@ class Tuning(Settings):
         if not self.halving:
             grid = prod(len(values) if isinstance(values, list) else TRIALS for values in space.values())
             return min(grid, self.trials or grid) * self.folds
-        grid = prod(len(each) if isinstance(each, list) else TRIALS for key, each in space.items() if key != size_setting)
+        grid = prod(
+            len(each) if isinstance(each, list) else TRIALS for key, each in space.items() if key != size_setting
+        )
         fits = min(grid, self.trials or HALVING_TRIALS) * (1.5 if rows < 10_000 else 0.3) + 2
         return fits * (2 if size_setting in space else 1)

@@ -12,7 +12,7 @@ from foldwise.trees.kernels.histogram import (
     list_flagged,
     look_up_slots,
 )
-from foldwise.trees.kernels.machine import Pointer, at, int64
+from foldwise.trees.kernels.machine import Pointer, at
 from foldwise.trees.kernels.random_cuts import improve_by_chance
 from foldwise.trees.kernels.splitmix import draw, shuffle
 from foldwise.trees.kernels.splitting import improve
