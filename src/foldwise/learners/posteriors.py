@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldwise.learners.descent import minimise
 from foldwise.learners.encoding import Encoding
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Model
@@ -16,6 +17,24 @@ def softmax(scores: Floats) -> Floats:
     np.exp(shares, out=shares)
     shares /= shares.sum(axis=0)
     return shares
+
+
+def softmax_weights(evidence: Floats, y: Ints, mass: Floats, usual: Floats, ridge: Floats) -> Floats:
+    """The weights for terms × rows × classes of `evidence` whose sum has the least log loss, drawn towards `usual`.
+
+    All classes share the weights, so few rows are enough.
+    """
+    own = evidence[:, np.arange(len(y)), y]
+
+    def evaluate(weights: Floats) -> tuple[float, Floats]:
+        scores = np.tensordot(weights, evidence, 1)
+        top = scores.max(axis=1)
+        support = np.exp(scores - top[:, None])
+        totals, pull = support.sum(axis=1), ridge * (weights - usual)
+        value = mass @ (top + np.log(totals) - weights @ own) + pull @ (weights - usual) / 2
+        return value, (np.einsum("trk,rk->tr", evidence, support) / totals - own) @ mass + pull
+
+    return minimise(evaluate, lambda: np.positive, np.inf, usual, mass.sum())
 
 
 def widened(posteriors: Floats, present: Ints, outputs: int) -> Floats:
