@@ -25,7 +25,7 @@ def cases(task):
     for name, kind in KINDS.items():
         if task not in kind.tasks:
             continue
-        small = {"size": 4, "column": "score", "params": {"n_estimators": 4}, "folds": 3}
+        small = {"size": 4, "column": "score", "params": {kind.size_setting: 4}, "folds": 2, "epochs": 8}
         settings = {key: value for key, value in small.items() if key in kind.model_fields}
         if kind.role == "wraps":
             for member in (recipe("tree"), linear, recipe("knn")):
@@ -37,6 +37,9 @@ def cases(task):
             yield name, recipe(name, **settings)
     yield "pruned", recipe("tree", prune=True)
     yield "tuned", changed(recipe("knn"), tune={"k": [1, 7]}, tuning=Tuning(folds=3))
+    halving = Tuning(folds=2, trials=3, halving=True)
+    yield "halving", changed(recipe("gradient_boosting"), tune={"size": [2, 4], "max_depth": [1, 2, 3]}, tuning=halving)
+    yield "stopped", recipe("gradient_boosting", size=7, subsample=0.7, features=0.5, random_cuts=True, patience=5)
     yield "view", changed(recipe("tree"), columns=("x0", "x3"))
     yield "subspace-view", recipe("subspace", changed(linear, columns=("x0",)), size=4)
     yield "nested", recipe("bagging", recipe("adaboost", linear, size=3), size=3)

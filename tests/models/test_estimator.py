@@ -23,6 +23,9 @@ EXCEPTIONS = [
     ("check_classifiers_train", ["prior", "stump"], "too simple for the accuracy that it asks"),
     ("check_regressors_train", ["prior", "stump"], "too simple for the R² that it asks"),
     (WEIGHTS, ["bagging", "forest", "arcing", "adaboost", "experts", "stacking"], "repeated rows are drawn otherwise"),
+    (WEIGHTS, ["elastic_net", "svm", "mlp", "greedy", "auto"], "repeated rows fall into other inner folds"),
+    (WEIGHTS, ["gaussian_process"], "it learns its noise from distinct rows, and takes repeated ones as exact"),
+    (WEIGHTS, ["catboost"], "repeated rows are drawn otherwise"),
     (WEIGHTS, ["gradient_boosting"], "rounding picks among splits that fit the training rows equally well"),
 ]
 
@@ -31,7 +34,9 @@ def every_model():
     for name, kind in KINDS.items():
         for task in kind.tasks if name != "column" else ():
             linear = "logistic" if task == "classification" else "linear"
-            small = {"size": 3, "rate": 0.7, "params": {"n_estimators": 5}, "folds": 2}
+            params = {kind.size_setting: 5, "learning_rate": 0.5}
+            small = {"size": 3, "params": params, "folds": 2}
+            small |= {"epochs": 8} if "epochs" in kind.model_fields else {"rate": 0.7}
             settings = {key: value for key, value in small.items() if key in kind.model_fields}
             settings |= {"over": [linear, "knn"]} if kind.role == "combines" else {}
             yield pytest.param(f"{name}-tree" if kind.role == "wraps" else name, task, settings, id=f"{name}-{task}")

@@ -8,8 +8,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from foldwise.models.build import build
+from foldwise.models.candidates import candidates
 from foldwise.models.fitting import fit_splits
-from foldwise.models.tuning import candidates
 from foldwise.records.sample import Sample
 from foldwise.records.seeds import derive
 from foldwise.resampling.inner import inner_splits

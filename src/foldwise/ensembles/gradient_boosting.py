@@ -46,9 +46,12 @@ class GradientBoosting:
         if self.patience and (splits := enough(inner_splits(table, sample, FOLDS, derive(seed, "stopping")))):
             model = self.cross_fit(table, sample, splits, seed).learner.fit(table, sample, seed)
             return Chosen(model, {"size": model.n_members})
-        return next(self.grow(table, sample, seed, [self.size]))
+        return next(replace(self, patience=None).grow(table, sample, seed, [self.size]))
 
     def grow(self, table: Table, sample: Sample, seed: Seed, sizes: Sequence[int]) -> Iterator[Model]:
+        if self.patience:
+            yield from (replace(self, size=size).fit(table, sample, seed) for size in sizes)
+            return
         descent = _Descent(self, table, sample, seed)
         for size in sizes:
             while len(descent.rounds) < size:

@@ -23,7 +23,7 @@ FLOOR = 1e-9
 
 @dataclass(frozen=True)
 class Greedy:
-    """A weighted mean of the members, with weights chosen on what they predict for rows that they were not fitted on."""
+    """A weighted mean of the members, with weights chosen on their out-of-fold predictions."""
 
     members: Sequence[Learner]
     size: int = 25

@@ -1,4 +1,4 @@
-"""The Matérn covariance, and its length scales and noise by marginal likelihood (Rasmussen and Williams 2006, ch. 5)."""
+"""The Matérn covariance, and its scales and noise by marginal likelihood (Rasmussen and Williams 2006, chapter 5)."""
 
 import numpy as np
 from scipy.linalg import lapack
@@ -58,7 +58,7 @@ def learn_scales(
 
 
 def _gradient(x: Floats, targets: Floats, noise: Floats, rough: bool) -> tuple[Floats, float]:
-    """Of the log likelihood at the best variance of the signal: by the log of each column's factor, and of the noise."""
+    """Of the log likelihood at the signal's best variance: by the log of each column's factor, and of the noise."""
     distances = np.sqrt(squared_distances(x, x))
     decay = np.exp(-distances)
     half = inverted(root_of((decay if rough else decay * (1 + distances)) + 1, noise))

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import numpy as np
 from foldwise.datasets.reading.names import find, require, select
 from foldwise.datasets.typing.target import default_positive
 from foldwise.errors import StudyError, suggest
-from foldwise.learners import imported, xgboost
+from foldwise.learners import imported
 from foldwise.records.table import Table
 from foldwise.settings.base import Task
 from foldwise.settings.catalogue import NESTING, Catalogue, Listed, check_tuning
@@ -26,7 +27,7 @@ from foldwise.settings.models import (
     Imported,
     Kind,
     Recipe,
-    XGBoost,
+    WithParams,
     kind_of,
     own_settings,
 )
@@ -59,7 +60,7 @@ class Lookup:
             prefix + key: value
             for prefix, listed in self.parts.items()
             for key, value in own_settings(listed.settings).items()
-            if key not in listed.settings.tune
+            if key not in listed.settings.searched
         }
 
     def does(self, task: Task, name: str | None = None) -> bool:
@@ -125,7 +126,10 @@ class Lookup:
         if prefix.count("__") > NESTING:
             raise StudyError(f"{self.name}: ensembles nest deeper than the limit of {NESTING}, or contain themselves.")
         listed = self._find(name)
-        kind, tune = type(listed.settings), tune | (keywords.pop("tune", None) or {})
+        kind, asked = type(listed.settings), keywords.pop("tune", None) or {}
+        if not isinstance(asked, Mapping):  # `auto` is for this model, and not for those inside it.
+            keywords["tune"], asked = asked, {}
+        tune = tune | dict(asked)
         own, own_tune = (
             {
                 key: given.pop(key)
@@ -157,7 +161,9 @@ class Lookup:
         if kind.role == "wraps" and "over" in keywords:
             raise StudyError(f"{name}: its name tells what it wraps, as in 'bagging-tree'. Leave out `over`.")
         # A setting that is given is no longer searched, so that the value which a study chose can be fixed.
-        values["tune"] = {key: each for key, each in values.get("tune", {}).items() if key not in keywords} | tune
+        if tune or listed.settings.tune != "auto":
+            searched = listed.settings.searched if "tune" in values else {}
+            values["tune"] = {key: each for key, each in searched.items() if key not in keywords} | tune
         if _has_params(kind):
             loose = {key: keywords.pop(key) for key in list(keywords) if key not in kind.model_fields}
             values["params"] = values.get("params", {}) | (keywords.pop("params", None) or {}) | loose
@@ -165,8 +171,8 @@ class Lookup:
         check_tuning(name, settings, self.catalogue.study.tuning.trials)
         if isinstance(settings, Imported):
             self.imported_tasks[listed.type] = imported.check(listed.type, settings.params)
-        elif isinstance(settings, XGBoost):
-            xgboost.check_names(settings.params)
+        elif isinstance(settings, WithParams):
+            resolve_name(f"{kind.implementation.partition(':')[0]}:check_names")(settings.params)
         over = settings.over if isinstance(settings, Combiner) else None
         return replace(listed, settings=settings, members=over or listed.members)
 

@@ -12,6 +12,7 @@ from foldwise.settings.kind import Shape
 from foldwise.settings.measures import MEASURES, ONE_SIDED
 from foldwise.settings.models import (
     KINDS,
+    Imported,
     Kind,
     Range,
     Recipe,
@@ -95,7 +96,9 @@ class Catalogue:
     def outline(self, name: str) -> ModelOutline:
         listed = self.models[name]
         settings = own_settings(listed.settings)
-        settings |= listed.settings.model_dump(include={"tune", "view", "final", *STEPS}, exclude_defaults=True)
+        settings |= listed.settings.model_dump(include={"view", "final", *STEPS}, exclude_defaults=True)
+        if searched := listed.settings.searched:
+            settings["tune"] = {key: each if isinstance(each, list) else dict(each) for key, each in searched.items()}
         return ModelOutline(
             name=name,
             type=listed.type,
@@ -149,9 +152,11 @@ class Catalogue:
         final = None
         if "final" in settings.takes:
             final = resolve(getattr(settings, "final", None) or ("linear" if task == "regression" else "logistic"))
-        tuning = self._tuning(task) if settings.tune else None
+        tuning = self._tuning(task) if settings.searched else None
+        if tuning and settings.tune == "auto":
+            tuning = tuning.model_copy(update={"halving": True})
         one_sided = "positive" in settings.takes or (tuning is not None and tuning.measure in NEED_A_POSITIVE)
-        cuts = [settings.threshold, *(each for key, each in settings.tune.items() if key.startswith("threshold"))]
+        cuts = [settings.threshold, *(each for key, each in settings.searched.items() if key.startswith("threshold"))]
         one_sided |= weighs_positives(vars(settings)) or any(cuts)
         by_cost = any("cost" in (each if isinstance(each, list) else [each]) for each in cuts)
         return Recipe(
@@ -161,7 +166,7 @@ class Catalogue:
             final=final,
             columns=views[settings.view] if views and settings.view is not None else None,
             steps=settings.steps,
-            tune=settings.tune,
+            tune=settings.searched,
             tuning=tuning,
             positive=positive if one_sided else None,
             stakes=stakes if by_cost and stakes else Stakes(),
@@ -195,13 +200,17 @@ class Catalogue:
 
 
 def check_tuning(place: str, settings: Kind, trials: int | None) -> None:
+    if settings.tune == "auto":
+        if isinstance(settings, Imported):
+            raise StudyError(f"{place}.tune: only built-in models have `auto`. List values, as in {{C: [0.1, 1, 10]}}.")
+        return
     own = own_settings(settings)
-    for key, values in settings.tune.items():
+    for key, values in settings.searched.items():
         if isinstance(values, Range) and (values.low >= values.high or (values.log and values.low <= 0)):
             raise StudyError(f"{place}.tune.{key}: `low` must be below `high`, and above 0 with `log`.")
         if settings.owns(key, isinstance(settings, WithParams)):
             amounts = (
-                {"select.by": Steps(select=Select(k=1))} if {"select.k", "select.share"} & {*settings.tune} else {}
+                {"select.by": Steps(select=Select(k=1))} if {"select.k", "select.share"} & {*settings.searched} else {}
             )
             for value in (values.low, values.high) if isinstance(values, Range) else values:
                 amounts.get(key, settings.steps).with_value(key, value, f"{place}.tune")
@@ -210,8 +219,8 @@ def check_tuning(place: str, settings: Kind, trials: int | None) -> None:
                 checked(type(settings), own | {key: value}, f"{place}.tune")
         elif not isinstance(settings, WithParams):
             raise StudyError(f"{place}.tune: unknown setting '{key}'. {suggest(key, own)}")
-    grid = [len(values) for values in settings.tune.values() if isinstance(values, list)]
-    if trials is None and len(grid) == len(settings.tune) and prod(grid) > limits.TUNING_CANDIDATES:
+    grid = [len(values) for values in settings.searched.values() if isinstance(values, list)]
+    if trials is None and len(grid) == len(settings.searched) and prod(grid) > limits.TUNING_CANDIDATES:
         raise StudyError(
             f"{place}.tune: a grid of {prod(grid):,} points is past the limit of {limits.TUNING_CANDIDATES:,}. "
             "Search it at random, with `tuning: {trials: 100}`."

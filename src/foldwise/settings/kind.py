@@ -21,6 +21,14 @@ class Range(Settings):
     log: bool = False
 
 
+Space = dict[str, Annotated[list[JsonValue], Field(min_length=1)] | Range]
+
+
+def choices(**values: tuple[JsonValue, ...]) -> Space:
+    """A kind's search space. The first value of each setting is the best guess, and is always tried."""
+    return {setting: list(each) for setting, each in values.items()}
+
+
 @dataclass(frozen=True)
 class Shape:
     """The size of a table, as far as the cost of a fit depends on it."""
@@ -55,6 +63,10 @@ class Kind(Steps):
     """What a methods paragraph calls it."""
     sources: ClassVar[tuple[str, ...]]
     """The works that describe it, by their keys in report/references.toml."""
+    space: ClassVar[Space] = {}
+    """What `tune: auto` searches."""
+    size_setting: ClassVar[str | None] = None
+    """The setting or param that counts its members, where one fit shows every smaller count."""
     tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
     learns: ClassVar[bool] = True
     """Whether a fit reads the features."""
@@ -69,8 +81,8 @@ class Kind(Steps):
 
     view: Text | None = None
     """Use only the columns of this one of the dataset's `views`."""
-    tune: dict[str, Annotated[list[JsonValue], Field(min_length=1)] | Range] = Field(default_factory=dict)
-    """Settings or `params` to choose inside each training split: a list of values, or `{low, high, log}`."""
+    tune: Space | Literal["auto"] = Field(default_factory=dict)
+    """Settings or `params` to choose inside each training split, each a list or `{low, high, log}`; or `auto`."""
     vary: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(default_factory=dict)
     """Settings or `params`, each with a list of values: one model for each combination, and an `ablation` table."""
     rank: bool = True
@@ -83,6 +95,18 @@ class Kind(Steps):
     @property
     def steps(self) -> Steps:
         return Steps.model_construct(**{step: getattr(self, step) for step in STEPS})
+
+    @property
+    def given(self) -> set[str]:
+        """The settings that the user wrote."""
+        return self.model_fields_set
+
+    @property
+    def searched(self) -> Space:
+        """What `tune` stands for. `auto` leaves alone what the user has set."""
+        if self.tune != "auto":
+            return self.tune
+        return {setting: values for setting, values in self.space.items() if setting not in self.given}
 
     def seconds(self, shape: Shape, members: float) -> float:
         """A rough cost of one fit with its predictions, where a fit of each of its members costs `members` in all."""

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from math import prod, sqrt
+from itertools import pairwise
+from math import ceil, sqrt
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, JsonValue
 
 from foldwise.settings import limits
-from foldwise.settings.base import Count, Names, Settings, Text
+from foldwise.settings.base import Count, Names, Positive, Settings, Text
 from foldwise.settings.datasets import Summary
-from foldwise.settings.kind import Kind, Range, Shape
+from foldwise.settings.kind import Kind, Range, Shape, choices
 from foldwise.settings.registry import Registry
 from foldwise.settings.steps import INNER_FOLDS, Stakes, Steps
+from foldwise.settings.tuning import Tuning
 from foldwise.settings.validation import checked
 
 IMPORT_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
@@ -27,8 +29,11 @@ TUNED, STEPPED = "foldwise.models.tuning:Tuned", "foldwise.steps.order:with_step
 """The implementations of `tune` and of the steps, which like a kind's are loaded only where a recipe needs them."""
 OVERHEAD_SECONDS = 2e-4
 """Of any fit."""
+ROUNDS = (10, 20, 35, 60, 100, 150, 250, 400, 600, 1000)
+"""The sizes at which `tune: auto` reads a boosted model."""
+PENALTIES = (1.0, 0.001, 0.01, 0.1, 0.3, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 10000.0)
 
-KINDS: Registry[type[Kind]] = Registry(Kind, ("phrase", "sources"), ("implementation", "role", "seconds"))
+KINDS: Registry[type[Kind]] = Registry(Kind, ("phrase", "sources", "space"), ("implementation", "role", "seconds"))
 
 
 @KINDS.declare("prior")
@@ -39,6 +44,7 @@ class Prior(Kind):
     role = "reference"
     phrase = "a baseline that ignores the features"
     sources = ()
+    space = choices()
     learns = False
     readable = True
     rank: Literal[False] = False
@@ -56,6 +62,7 @@ class Tree(Kind):
     role = "learner"
     phrase = "a CART tree"
     sources = ("breiman1984",)
+    space = choices(min_leaf=(5, 1, 2, 10, 20, 50), max_depth=(None, 3, 6))
     readable = True
     max_depth: Count | None = None
     """Default: no limit."""
@@ -76,6 +83,7 @@ class Stump(Kind):
     role = "learner"
     phrase = "a tree of one split"
     sources = ()
+    space = choices()
     readable = True
     min_leaf: Count = 1
     """The fewest training rows in a leaf."""
@@ -93,6 +101,7 @@ class Logistic(Kind):
     tasks = ("classification",)
     phrase = "logistic regression"
     sources = ()
+    space = choices(penalty=PENALTIES)
     readable = True
     penalty: Penalty = 1.0
     """The ridge penalty: 1/C in scikit-learn."""
@@ -110,6 +119,7 @@ class Linear(Kind):
     tasks = ("regression",)
     phrase = "linear regression"
     sources = ()
+    space = choices(penalty=PENALTIES)
     readable = True
     penalty: Penalty = 0.0
     """The ridge penalty."""
@@ -127,6 +137,7 @@ class Lda(Kind):
     tasks = ("classification",)
     phrase = "linear discriminant analysis"
     sources = ()
+    space = choices()
     readable = True
 
     def seconds(self, shape: Shape, members: float) -> float:
@@ -142,6 +153,7 @@ class NaiveBayes(Kind):
     tasks = ("classification",)
     phrase = "naive Bayes"
     sources = ()
+    space = choices()
     readable = True
 
     def seconds(self, shape: Shape, members: float) -> float:
@@ -156,6 +168,7 @@ class Knn(Kind):
     role = "learner"
     phrase = "nearest neighbours"
     sources = ()
+    space = choices(k=(5, 1, 3, 7, 11, 15, 21, 31, 45, 75))
     k: Count = 5
     """Neighbours."""
 
@@ -163,9 +176,111 @@ class Knn(Kind):
         return 3e-4 + shape.rows**2 / 10 * (3e-9 + 5e-11 * shape.width)
 
 
+@KINDS.declare("elastic_net")
+class ElasticNet(Kind):
+    """Linear or logistic regression with a lasso and a ridge penalty, on standardised features."""
+
+    implementation = "foldwise.learners.elastic_net:ElasticNet"
+    role = "learner"
+    phrase = "an elastic net"
+    sources = ("zou2005", "friedman2010")
+    space = choices(l1=(0.5, 0.0, 0.1, 1.0))
+    readable = True
+    l1: Annotated[float, Field(ge=0, le=1)] = 0.5
+    """The lasso's share of the penalty: 1 is the lasso, and 0 is ridge regression."""
+    penalty: Positive | None = None
+    """Its strength: 1/C in scikit-learn. Default: chosen by inner cross-validation."""
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        paths = 1 if self.penalty else 1 + _folds_needed(shape)
+        step = 1e-4 + shape.rows * (4e-8 + shape.width * (2e-9 + 2e-11 * min(shape.width, shape.rows)))
+        return paths * step * (40 if shape.margins == 1 else 100 * shape.margins)
+
+
+@KINDS.declare("svm")
+class Svm(Kind):
+    """A support vector machine on standardised features, with Platt's probabilities."""
+
+    implementation = "foldwise.learners.svm:Svm"
+    role = "learner"
+    phrase = "a support vector machine"
+    sources = ("cortes1995", "chang2011")
+    space = choices(c=(1.0, 0.3, 10.0, 100.0), gamma=(1.0, 0.1, 4.0))
+    c: Positive = 1.0
+    """The cost of a row inside the margin."""
+    kernel: Literal["rbf", "linear"] = "rbf"
+    """Radial or linear."""
+    gamma: Positive = 1.0
+    """How narrow the radial kernel is, as a multiple of 1 / the features' total variance."""
+    epsilon: Penalty = 0.1
+    """For regression, the error that costs nothing, in standard deviations of the target."""
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        fits = 1 + 0.8 * _folds_needed(shape) * (shape.outputs > 1)
+        return fits * (1e-3 + shape.rows**2 * (1e-8 + 2e-10 * shape.width) + 1e-8 * shape.rows * shape.outputs**2)
+
+
+@KINDS.declare("mlp")
+class Mlp(Kind):
+    """A neural network of rectified units on standardised features, trained by Adam."""
+
+    implementation = "foldwise.learners.mlp:Mlp"
+    role = "learner"
+    phrase = "a multilayer perceptron"
+    sources = ("rumelhart1986", "kingma2015")
+    space = choices(layers=([100], [20], [64, 64]), penalty=(1.0, 0.1, 10.0))
+    layers: Annotated[list[Annotated[int, Field(ge=1, le=10_000)]], Field(min_length=1, max_length=20)] = [100]  # noqa: RUF012
+    """The units in each hidden layer."""
+    penalty: Penalty = 1.0
+    """The ridge penalty on the weights."""
+    rate: Annotated[float, Field(gt=0, le=1)] = 0.005
+    """The learning rate."""
+    epochs: Size = 200
+    """The most passes over the rows."""
+    patience: Count | None = 10
+    """Stop after so many epochs without a gain on held-back training rows. `null` runs all `epochs`."""
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        units = [shape.width, *self.layers, shape.outputs]
+        each = 1.5e-3 + shape.rows * (5e-9 * sum(units) + 2e-10 * sum(a * b for a, b in pairwise(units)))
+        return each * (min(2 * self.epochs, 70) if self.patience else self.epochs)
+
+
+@KINDS.declare("gaussian_process")
+class GaussianProcess(Kind):
+    """A Gaussian process with a Matérn kernel, which learns a length scale for each feature."""
+
+    implementation = "foldwise.learners.gaussian_process:GaussianProcess"
+    role = "learner"
+    phrase = "a Gaussian process"
+    sources = ("rasmussen2006",)
+    space = choices(rough=(False, True), relevance=(0.3, 0.1, 1.0))
+    rough: bool = False
+    """Allow kinks: the Matérn kernel of order 1/2 in place of 3/2."""
+    relevance: Annotated[float, Field(ge=0.01, le=10)] = 0.3
+    """How far the features' length scales are expected to differ: the standard deviation of their logarithms."""
+    centres: Annotated[int, Field(ge=1, le=5_000)] = 1500
+    """Past three times so many rows, the fit is approximated through so many of them."""
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        through = shape.rows if shape.rows <= 3 * self.centres else self.centres
+        solving = (
+            shape.rows * through * (1e-8 + 4e-11 * shape.width + through * (1e-11 if through == shape.rows else 6e-11))
+        )
+        return 2e-3 + min(shape.rows, 256) ** 2 * (6e-7 + 2e-9 * shape.width) + solving
+
+
 class WithParams(Kind):
     params: dict[str, JsonValue] = Field(default_factory=dict)
     """Keywords for the estimator."""
+
+    @property
+    def given(self) -> set[str]:
+        return super().given | set(self.params)
+
+    def rounds(self, default: int) -> int:
+        rounds = self.params.get(self.size_setting or "")
+        return rounds if isinstance(rounds, int) else default
 
 
 class Imported(WithParams):
@@ -194,12 +309,62 @@ class XGBoost(WithParams):
     role = "reference"
     phrase = "XGBoost"
     sources = ("chen2016",)
+    space = choices(
+        n_estimators=ROUNDS,
+        max_depth=(4, 2, 3, 6, 8),
+        learning_rate=(0.08, 0.05, 0.15),
+        subsample=(0.8, 0.6, 1.0),
+        colsample_bynode=(0.5, 0.25, 1.0),
+        min_child_weight=(1, 0.1, 5),
+        reg_lambda=(1, 0.1, 10),
+    )
+    size_setting = "n_estimators"
     grows = True
 
     def seconds(self, shape: Shape, members: float) -> float:
-        rounds = self.params.get("n_estimators")
         each = 1e-4 + 1e-5 * shape.features + 8e-9 * shape.rows * shape.features
-        return (rounds if isinstance(rounds, int) else 100) * shape.margins * each
+        return self.rounds(100) * shape.margins * each
+
+
+@KINDS.declare("lightgbm")
+class LightGBM(WithParams):
+    """LightGBM with its own defaults and native categories. It must be installed."""
+
+    implementation = "foldwise.learners.lightgbm:LightGBM"
+    role = "reference"
+    phrase = "LightGBM"
+    sources = ("ke2017",)
+    space = choices(
+        n_estimators=ROUNDS,
+        num_leaves=(15, 4, 8, 31, 63),
+        learning_rate=(0.08, 0.05, 0.15),
+        subsample=(0.8, 0.6, 1.0),
+        feature_fraction_bynode=(0.5, 0.25, 1.0),
+        min_child_samples=(10, 3, 30),
+        reg_lambda=(1, 0, 10),
+        extra_trees=(False, True),
+    )
+    size_setting = "n_estimators"
+    grows = True
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        return self.rounds(100) * shape.margins * (2e-4 + 1e-5 * shape.features + 5e-9 * shape.rows * shape.features)
+
+
+@KINDS.declare("catboost")
+class CatBoost(WithParams):
+    """CatBoost with its own defaults and native categories. It must be installed."""
+
+    implementation = "foldwise.learners.catboost:CatBoost"
+    role = "reference"
+    phrase = "CatBoost"
+    sources = ("prokhorenkova2018",)
+    space = choices(iterations=ROUNDS[:9], depth=(6, 3, 4, 8), learning_rate=(0.08, 0.04), l2_leaf_reg=(3, 1, 10))
+    size_setting = "iterations"
+    grows = True
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        return self.rounds(1000) * shape.margins * (2e-4 + 5e-5 * shape.features + 8e-9 * shape.rows * shape.features)
 
 
 @KINDS.declare("column")
@@ -210,6 +375,7 @@ class ScoreColumn(Kind):
     role = "reference"
     phrase = "an existing score"
     sources = ()
+    space = choices()
     takes = ("positive",)
     learns = False
     readable = True
@@ -240,6 +406,8 @@ class Bagging(Wrapper):
     implementation = "foldwise.ensembles.bagging:bagging"
     phrase = "bagging"
     sources = ("breiman1996",)
+    space = choices(size=(25, 50, 100, 200))
+    size_setting = "size"
     size: Size = 50
     """Members."""
     rule: Literal["mean", "vote"] = "mean"
@@ -256,6 +424,7 @@ class Subspace(Bagging):
     implementation = "foldwise.ensembles.bagging:subspace"
     phrase = "random subspaces"
     sources = ("ho1998",)
+    space = choices(size=(25, 50, 100, 200), features=(0.5, 0.25, 0.75, "sqrt"))
     features: Features = 0.5
     """Features per member: a share, a count, `sqrt` or `log2`."""
 
@@ -268,6 +437,8 @@ class Arcing(Wrapper):
     tasks = ("classification",)
     phrase = "arc-x4"
     sources = ("breiman1998",)
+    space = choices(size=ROUNDS[:8])
+    size_setting = "size"
     size: Size = 50
     """Members."""
 
@@ -282,6 +453,8 @@ class AdaBoost(Wrapper):
     implementation = "foldwise.ensembles.adaboost:AdaBoost"
     phrase = "AdaBoost"
     sources = ("freund1997",)
+    space = choices(size=ROUNDS[:8])
+    size_setting = "size"
     size: Size = 50
     """Rounds."""
     sampling: Literal["auto", "reweight", "resample"] = "auto"
@@ -303,6 +476,7 @@ class Experts(Wrapper):
     tasks = ("classification",)
     phrase = "a mixture of experts"
     sources = ("jacobs1991",)
+    space = choices(size=(4, 2, 8))
     grows = False
     default_members = ("logistic",)
     size: Size = 4
@@ -320,6 +494,7 @@ class Fusion(Wrapper):
     tasks = ("classification",)
     phrase = "fusion of repeated measurements"
     sources = ("kittler1998",)
+    space = choices(rule=("mean", "sum", "product"))
     grows = members_predict = False
     rule: Literal["mean", "sum", "product", "vote"] = "mean"
     """How the posteriors are combined."""
@@ -345,6 +520,7 @@ class Forest(Kind):
     role = "alone"
     phrase = "a random forest"
     sources = ("breiman2001",)
+    space = choices(features=("sqrt", 0.33, 0.6, "all"), min_leaf=(1, 3, 10))
     grows = members_predict = True
     size: Size = 100
     """Trees."""
@@ -362,6 +538,21 @@ class Forest(Kind):
         return self.size * shape.tree_seconds(tried, self.max_depth)
 
 
+@KINDS.declare("extra_trees")
+class ExtraTrees(Forest):
+    """Extremely randomised trees: each is grown on all rows, with random thresholds."""
+
+    implementation = "foldwise.ensembles.bagging:extra_trees"
+    phrase = "extremely randomised trees"
+    sources = ("geurts2006",)
+    space = choices(features=(0.5, "sqrt", 0.75, "all"), min_leaf=(1, 3, 10))
+    features: Features = 0.5
+    """Features drawn at each split: `sqrt`, `log2`, `all`, a count or a share."""
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        return self.size * shape.tree_seconds(shape.features, self.max_depth)
+
+
 @KINDS.declare("gradient_boosting")
 class GradientBoosting(Kind):
     """Gradient boosting with Newton steps."""
@@ -370,6 +561,16 @@ class GradientBoosting(Kind):
     role = "alone"
     phrase = "gradient boosting"
     sources = ("friedman2001",)
+    space = choices(
+        size=ROUNDS,
+        max_depth=(4, 1, 2, 3, 6, 8),
+        rate=(0.08, 0.05, 0.15),
+        subsample=(0.8, 0.5, 1.0),
+        features=(0.5, 0.25, "all"),
+        penalty=(1.0, 0.1, 10.0),
+        random_cuts=(False, True),
+    )
+    size_setting = "size"
     grows = True
     size: Size = 100
     """Rounds."""
@@ -377,9 +578,22 @@ class GradientBoosting(Kind):
     """The depth of each tree."""
     rate: Annotated[float, Field(gt=0, le=1)] = 0.1
     """The learning rate."""
+    subsample: Annotated[float, Field(gt=0, le=1)] = 1.0
+    """The share of the rows that each round draws."""
+    features: Features = "all"
+    """Features drawn at each split: `sqrt`, `log2`, `all`, a count or a share."""
+    penalty: Positive = 1.0
+    """The ridge penalty, which shrinks each leaf towards 0."""
+    min_leaf: Count = 1
+    """The fewest training rows in a leaf."""
+    random_cuts: bool = False
+    """Give each feature one random threshold, as `extra_trees` does."""
+    patience: Count | None = None
+    """Stop after so many rounds without a gain in inner validation; `size` is then the most. Default: never."""
 
     def seconds(self, shape: Shape, members: float) -> float:
-        return self.size * shape.margins * shape.tree_seconds(shape.features, self.max_depth) / 3
+        rounds = min(self.size, 20 / self.rate) * (1 + _folds_needed(shape)) if self.patience else self.size
+        return rounds * shape.margins * (1e-5 + shape.tree_seconds(shape.features, self.max_depth) / 3)
 
 
 class Combiner(Kind):
@@ -406,6 +620,7 @@ class Vote(FixedRule):
     tasks = ("classification",)
     phrase = "the majority vote"
     sources = ("kittler1998",)
+    space = choices()
 
 
 @KINDS.declare("sum")
@@ -415,6 +630,7 @@ class Sum(FixedRule):
     implementation = "foldwise.ensembles.fixed_rules:sum_rule"
     phrase = "the sum rule"
     sources = ("kittler1998",)
+    space = choices()
 
 
 @KINDS.declare("product")
@@ -425,6 +641,7 @@ class Product(FixedRule):
     tasks = ("classification",)
     phrase = "the product rule"
     sources = ("kittler1998",)
+    space = choices()
 
 
 @KINDS.declare("stacking")
@@ -434,6 +651,7 @@ class Stacking(Combiner):
     implementation = "foldwise.ensembles.stacking:Stacking"
     phrase = "stacking"
     sources = ("wolpert1992",)
+    space = choices()
     takes = ("members", "final")
     final: Text | None = None
     """The final learner. Default: `logistic`, or `linear` for regression."""
@@ -444,20 +662,54 @@ class Stacking(Combiner):
         return (self.folds + 1) * members
 
 
+@KINDS.declare("greedy")
+class Greedy(Combiner):
+    """A weighted mean of the members, with weights chosen on their out-of-fold predictions."""
+
+    implementation = "foldwise.ensembles.greedy:Greedy"
+    phrase = "ensemble selection"
+    sources = ("caruana2004",)
+    space = choices()
+    size: Size = 25
+    """Picks; a member may be picked again."""
+    folds: Annotated[int, Field(ge=2, le=100)] = 5
+    """Inner folds."""
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        return (min(self.folds, ceil(self.folds * 3_000 / max(shape.rows, 1))) + 1) * members
+
+
+@KINDS.declare("auto")
+class Auto(Kind):
+    """Linear models, Gaussian processes, a neural network, forests and boosted trees, blended as `greedy` does."""
+
+    implementation = "foldwise.ensembles.portfolio:Auto"
+    role = "alone"
+    phrase = "a blend of linear models, Gaussian processes, a neural network, forests and boosted trees"
+    sources = ("caruana2004",)
+    space = choices()
+    members_predict = True
+    size: Size = 1000
+    """The most trees, rounds or epochs of any one member."""
+    folds: Annotated[int, Field(ge=2, le=100)] = 5
+    """Inner folds."""
+
+    def seconds(self, shape: Shape, members: float) -> float:
+        boosters = 3 if shape.outputs <= 8 else 1 if shape.outputs <= 30 else 0
+        each = (
+            2.5 * GaussianProcess(centres=1000 if shape.rows > 6_000 else 2000).seconds(shape, 0)
+            + Mlp(layers=[64, 64]).seconds(shape, 0) / 2
+            + ExtraTrees(size=100).seconds(shape, 0)
+            + boosters * GradientBoosting(size=min(self.size, 250), max_depth=6).seconds(shape, 0)
+        )
+        return Greedy(folds=self.folds).seconds(shape, 0.8 * each)
+
+
 _WIRING = {*Kind.model_fields, "over", "final"}
 
 
 def kind_of(type_name: str) -> type[Kind]:
     return KINDS.get(type_name, Imported)
-
-
-class Tuning(Settings):
-    measure: str | None = None
-    """What `tune` optimises. Default: the study's `measure`, or else that one's default."""
-    folds: Annotated[int, Field(ge=2, le=100)] = 5
-    """Inner folds."""
-    trials: Annotated[int, Field(ge=1, le=limits.TUNING_CANDIDATES)] | None = None
-    """Try so many random candidates. Default: the whole grid, or 20 where there is a range."""
 
 
 class Recipe(Settings):
@@ -522,15 +774,14 @@ class Recipe(Settings):
         if self.columns is not None:
             share = len(self.columns) / shape.features
             shape = replace(shape, features=shape.features * share, width=shape.width * share)
-        fits, choosing = 1, 0.0
+        fits, choosing = 1.0, 0.0
         if self.steps.select is not None:
             share, choosing = self.steps.select.count(shape.features) / shape.features, 3e-8 * shape.rows * shape.width
             shape = replace(shape, features=shape.features * share, width=shape.width * share)
         if self.steps.balance == "smote":
             shape = replace(shape, rows=2 * shape.rows)
         if self.tuning is not None:
-            grid = prod(len(values) if isinstance(values, list) else 20 for values in self.tune.values())
-            fits += min(grid, self.tuning.trials or grid) * self.tuning.folds
+            fits += self.tuning.fits(self.tune, self.kind.size_setting, shape.rows)
         members = sum(member.seconds(shape) - OVERHEAD_SECONDS for member in self.members)
         fits *= 1 + INNER_FOLDS * self.steps.validates
         return fits * (OVERHEAD_SECONDS + choosing + self.kind.seconds(shape, members))
@@ -564,6 +815,11 @@ def recipe(type_name: str, *members: Recipe, **settings: Any) -> Recipe:
     """A recipe with checked settings and the defaults filled in."""
     kind = kind_of(type_name)(**settings)
     return Recipe(type=type_name, settings=own_settings(kind), members=members, steps=kind.steps)
+
+
+def _folds_needed(shape: Shape) -> int:
+    """By a learner that chooses one number for itself."""
+    return min(ceil(10_000 / max(shape.rows, 1)), 5)
 
 
 def _exact_tree_seconds(shape: Shape, depth: int | None) -> float:

@@ -14,7 +14,7 @@ TRIALS, HALVING_TRIALS = 20, 12
 
 class Tuning(Settings):
     measure: str | None = None
-    """MEASUREDOC"""
+    """What `tune` optimises. Default: the study's `measure`, or else that one's default."""
     folds: Annotated[int, Field(ge=2, le=100)] = 5
     """Inner folds."""
     trials: Annotated[int, Field(ge=1, le=limits.TUNING_CANDIDATES)] | None = None
