@@ -17,7 +17,7 @@ def table_of(y, classes=None, **more):
     return Table(np.zeros((len(y), 1)), y, (Column("x"),), classes or tuple("abcdefg"[: y.max() + 1]), **more)
 
 
-@pytest.mark.parametrize("name", sorted(set(SCHEMES) - {"fixed"}))
+@pytest.mark.parametrize("name", sorted(set(SCHEMES) - {"fixed", "splitter", "forward_splitter"}))
 @quick
 @given(seed=st.integers(0, 1000), grouped=st.booleans())
 def test_every_scheme_keeps_groups_apart_and_leaves_the_outside_test_set_alone(name, seed, grouped):

@@ -1,7 +1,7 @@
 """The registry of resampling schemes. Each declares its settings and its facts, as `Scheme` asks."""
 
 from enum import Enum, auto
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -9,6 +9,7 @@ from foldwise.errors import printable
 from foldwise.settings import limits
 from foldwise.settings.base import Settings, Share, Text
 from foldwise.settings.datasets import Summary
+from foldwise.settings.imports import shown_path
 from foldwise.settings.registry import Registry
 
 Repeats = Annotated[int, Field(ge=1, le=limits.SPLITS)]
@@ -293,6 +294,57 @@ class Given(Scheme):
         if self.column not in summary.aside:
             return f"the dataset has no column '{self.column}'"
         return super().lacks(summary, moments)
+
+
+@SCHEMES.declare("splitter")
+class Splitter(Scheme):
+    """The splits of a scikit-learn splitter. `foldwise.run` fills in these settings from the object."""
+
+    implementation = "foldwise.resampling.splitter:splits"
+    inference = Inference.RESAMPLED
+    sources = ()
+    draws_splits = False
+    draws_training_set = True
+
+    splitter: Text
+    """Where the object is kept."""
+    folds: Repeats = 1
+    """Splits in a repeat."""
+    repeats: Repeats = 1
+    """How many repeats it makes."""
+    groups: Literal["needed", "parted", "unknown"] = "unknown"
+    """Whether it needs the dataset's groups, or deals out rows with no regard to them."""
+
+    def count(self, units: int) -> int:
+        return self.folds * self.repeats
+
+    def phrase(self) -> str:
+        name = shown_path(vars(self).get("splitter", "_"))
+        source = "as given" if name.startswith("_") else f"by {name}"
+        return _repeated(f"{self.folds:,} folds {source}" if self.folds > 1 else f"a split {source}", self.repeats)
+
+    def lacks(self, summary: Summary, moments: int) -> str | None:
+        name = shown_path(self.splitter)
+        if self.groups == "needed" and summary.group is None:
+            return f"{name} needs the dataset's `group`"
+        if self.groups == "parted" and summary.group is not None:
+            return (
+                f"{name} would part the rows of one '{printable(summary.group)}'. Use GroupKFold, StratifiedGroupKFold "
+                "or GroupShuffleSplit, or say `group: none`"
+            )
+        return super().lacks(summary, moments)
+
+
+@SCHEMES.declare("forward_splitter")
+class ForwardSplitter(Splitter):
+    """The same for `TimeSeriesSplit`. It takes the rows in the order of the dataset's `time`, or else of the table."""
+
+    inference = Inference.FORWARD
+    sources = ()
+    draws_training_set = False
+
+    def phrase(self) -> str:
+        return f"forward validation over {self.folds:,} periods, by TimeSeriesSplit"
 
 
 def _noun(summary: Summary) -> str:
