@@ -8,6 +8,7 @@ import numpy as np
 
 from foldwise.datasets.bundled import load_named
 from foldwise.datasets.labels import with_labels
+from foldwise.datasets.openml import load_openml
 from foldwise.datasets.reading.any_format import read_sheet
 from foldwise.datasets.reading.cells import Cells, from_values
 from foldwise.datasets.reading.names import find, fold, listing, squash
@@ -40,7 +41,7 @@ def read_sources(request: Request) -> Sources:
     elif test_sheet:
         raise StudyError(f"`test` names '{test_sheet}', which is no file. Correct the path.")
     else:
-        named = load_named(request)
+        named = load_openml(request) if request.openml else load_named(request)
         training, request, credit = named.sheet, named.request, named.credit
     labels = read_sheet(Path(request.labels), hint, encoding=request.encoding) if request.labels else None
     training = with_labels(training, labels, hint) if labels else training

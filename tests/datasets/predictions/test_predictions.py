@@ -160,7 +160,7 @@ def test_a_threshold_calls_a_reversed_marker_positive_below_it(read):
 
 def test_zeros_and_ones_of_the_other_class_stop_the_run_until_it_is_named(read):
     sick = np.arange(60) % 3 > 0
-    frame = pd.DataFrame({"y": np.where(sick, "sick", "healthy"), "a": (sick ^ (np.arange(60) < 12)) * 1})
+    frame = pd.DataFrame({"y": np.where(sick, "sick", "well"), "a": (sick ^ (np.arange(60) < 12)) * 1})
     with pytest.raises(StudyError, match="say --positive 'sick'"):
         read(frame, "y")
     assert estimate(evaluate(read(frame, "y", positive="sick")[1]), "a", "error").value == pytest.approx(0.2)
