@@ -15,6 +15,8 @@ from foldwise.errors import StudyError
 from foldwise.settings.datasets import Request
 
 PATIENCE_SECONDS = 60
+PARSER = "liac-arff"
+"""The faster `pandas` parser fails on classes that are named by numbers."""
 
 
 def load_openml(request: Request) -> Named:
@@ -43,7 +45,7 @@ def _fetched(number: int | None, name: str) -> Any:
     socket.setdefaulttimeout(PATIENCE_SECONDS)  # The client has no limit of its own, and a firewall may never answer.
     try:
         with warnings.catch_warnings(action="ignore"):
-            return fetch_openml(data_id=number, n_retries=1, delay=0.2)
+            return fetch_openml(data_id=number, n_retries=1, delay=0.2, parser=PARSER)
     except HTTPError as error:
         raise StudyError(f"OpenML answered '{error}' for dataset {number}. Check the number, or try later.") from error
     except (OSError, HTTPException) as error:

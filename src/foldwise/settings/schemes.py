@@ -347,6 +347,30 @@ class ForwardSplitter(Splitter):
         return f"forward validation over {self.folds:,} periods, by TimeSeriesSplit"
 
 
+@SCHEMES.declare("sites")
+class Sites(Scheme):
+    """Each `site` is left out in turn. A dataset that has a `site` gets this scheme without asking."""
+
+    implementation = "foldwise.resampling.prescribed:sites"
+    inference = Inference.RESAMPLED
+    sources = ()
+    draws_splits = False
+
+    def count(self, units: int) -> int:
+        return units
+
+    def phrase(self) -> str:
+        return "leaving out one site at a time"
+
+    def units(self, summary: Summary) -> int:
+        return len(summary.sites)
+
+    def lacks(self, summary: Summary, moments: int) -> str | None:
+        if summary.site is None:
+            return "the dataset has no `site`"
+        return "its rows come from one site" if len(summary.sites) < 2 else None
+
+
 def _noun(summary: Summary) -> str:
     return "rows" if summary.groups is None else "groups"
 

@@ -12,7 +12,7 @@ from foldwise.errors import StudyError, suggest
 from foldwise.settings import defaults, limits
 from foldwise.settings.analyses import ANALYSES, Analysis
 from foldwise.settings.base import Names, Positive, Settings, Share, Text
-from foldwise.settings.datasets import BUILT_IN, GENERATORS, DatasetSettings
+from foldwise.settings.datasets import BUILT_IN, FILE_KEYS, GENERATORS, DatasetSettings
 from foldwise.settings.figures import Figures
 from foldwise.settings.measures import MEASURES, RANKED
 from foldwise.settings.models import IMPORT_PATH, KINDS, Kind, Tuning, kind_of
@@ -77,7 +77,7 @@ class Study:
         document: dict[str, Any] = self.top.model_dump(exclude_none=True) | {"name": self.name}
         document["datasets"] = {name: _dump(settings) for name, settings in self.datasets.items()}
         for settings in document["datasets"].values():
-            settings |= {key: Path(settings[key]).name for key in ("path", "test") if settings.get(key, " ")[0] == "/"}
+            settings |= {key: Path(settings[key]).name for key in FILE_KEYS if settings.get(key, " ")[0] == "/"}
         document |= {section: {} for section in MODEL_SECTIONS}
         for name, entry in self.models.items():
             written = entry.variant.of if entry.variant else name
@@ -167,7 +167,10 @@ def _entries(section: str, content: Any) -> Iterator[tuple[str, dict[str, Any]]]
 def _dataset(name: str, values: dict[str, Any]) -> DatasetSettings:
     place = f"datasets.{name}"
     settings = checked(DatasetSettings, values, place)
-    if settings.path is None:
+    if settings.openml is not None:
+        if settings.path is not None or settings.type is not None:
+            raise StudyError(f"{place}: give one of `openml`, `path` and `type`, not several.")
+    elif settings.path is None:
         settings = settings.model_copy(update={"type": settings.type or name})
         if settings.type not in BUILT_IN:
             raise StudyError(

@@ -22,10 +22,11 @@ from foldwise.statistics.measured import Measured, measure_all
 from foldwise.statistics.replicates import Replicates
 from foldwise.statistics.resample_result import ResampleResult
 from foldwise.statistics.selection import selection
+from foldwise.statistics.subgroups import subgroups
 
 TABLES = (
     *("estimates", "comparisons", "mcnemar", "bagging_vs_boosting", "confusion", "curves", "roc_dominance"),
-    *("operating_points", "criteria", "tuning", "selection", "timings"),
+    *("operating_points", "criteria", "tuning", "selection", "subgroups", "subgroup_tests", "timings"),
 )
 Blocks = dict[str, list[Block]]
 
@@ -62,6 +63,9 @@ def _fill(blocks: Blocks, panel: Panel) -> None:
         blocks["criteria"].append(criteria.criteria(result))
         blocks["tuning"] += criteria.tuning(result)
         blocks["selection"] += selection(result)
+        by_level, level_tests = subgroups(result)
+        blocks["subgroups"] += by_level
+        blocks["subgroup_tests"] += level_tests
         blocks["timings"] += criteria.timings(result)
 
     errors = Disagreement.of(wrong, design) if len(wrong) > 1 else None
