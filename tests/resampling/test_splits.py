@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from foldwise.records.sample import FULL_FIT, Sample
-from foldwise.records.table import Column, Table
+from foldwise.records.table import Column, Factor, Table
 from foldwise.resampling.inner import inner_splits
 from foldwise.resampling.splits import make_splits
 from foldwise.settings.schemes import SCHEMES, Bootstrap, Forward, Given, Holdout, KFold
@@ -28,6 +28,7 @@ def test_every_scheme_keeps_groups_apart_and_leaves_the_outside_test_set_alone(n
         groups=groups if grouped else None,
         time=rng.permutation(65) * 1.0,
         aside={"f": groups % 4.0},
+        site=Factor("site", tuple("abc"), groups % 3),
         held_out=5,
     )
     scheme = Given(column="f") if name == "given" else SCHEMES[name]()

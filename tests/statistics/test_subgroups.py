@@ -70,7 +70,9 @@ def test_the_test_is_welchs():
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
-@pytest.mark.parametrize(("scheme", "settings"), [("kfold", {"repeats": 2}), ("sites", {}), ("bootstrap", {"samples": 5})])
+@pytest.mark.parametrize(
+    ("scheme", "settings"), [("kfold", {"repeats": 2}), ("sites", {}), ("bootstrap", {"samples": 5})]
+)
 def test_every_task_and_scheme_has_each_site_by_name(classes, scheme, settings):
     lab = Factor("lab", ("north", "south"), np.arange(120) % 2)
     table = replace(table_of(120, classes), site=lab)

@@ -135,7 +135,9 @@ def _measures(result: ResampleResult) -> dict[str, _Measure]:
     for name in (result.panel.judging.measure, *usual):
         if (kind := MEASURES[name]).needs not in result.lacks:
             scale = Scale.RATIO if kind.bounds[0] == 0 else Scale.PLAIN
-            measures[name] = _Measure(partial(compute, name), Scale.SHARE if kind.bounds == (0, 1) else scale, kind.bounds)
+            measures[name] = _Measure(
+                partial(compute, name), Scale.SHARE if kind.bounds == (0, 1) else scale, kind.bounds
+            )
     if classes == 2 and "probabilities" not in result.lacks:
         return measures | EVENTS
     return measures if classes else measures | MEANS
