@@ -33,7 +33,7 @@ def test_every_scheme_keeps_groups_apart_and_leaves_the_outside_test_set_alone(n
     )
     scheme = Given(column="f") if name == "given" else SCHEMES[name]()
     splits = [split for split in make_splits(scheme, table, seed) if split.repeat != FULL_FIT]
-    assert len(splits) == scheme.count(4 if name == "given" else len(set(groups[:60])))
+    assert len(splits) == scheme.count({"given": 4, "sites": 3}.get(name, len(set(groups[:60]))))
     for split in splits:
         assert len(split.test) and len(split.train)
         assert not set(groups[split.test]) & set(groups[split.train.rows])

@@ -20,7 +20,7 @@ from foldwise.statistics.resample_result import ResampleResult
 FEWEST_ROWS, FEWEST_EVENTS, FEWEST_GROUPS = 20, 10, 10
 JACKKNIFE_PARTS = 200
 OF_TWO_CLASSES = ("auc", "error", "sensitivity", "specificity", "ppv", "npv", "brier", "calibration_slope")
-OF_MANY_CLASSES = ("error", "balanced_error", "auc", "brier", "calibration_slope")
+OF_MANY_CLASSES = ("error", "balanced_error", "brier", "calibration_slope")
 OF_NUMBERS = ("rmse", "mae", "r2")
 CALIBRATION = ("observed_expected", "mean_residual", "calibration_slope")
 
@@ -38,6 +38,20 @@ def _observed(t: Tested) -> Floats:
 
 def _expected(t: Tested) -> Floats:
     return t.mean(t.scores[:, t.positive if t.n_classes == 2 else 0])
+
+
+def _concordance(t: Tested) -> Floats:
+    """The AUC over all pairs of an event and a non-event that one fit tested.
+
+    A level has few rows in each split. A plain mean of the splits' AUCs would be noisier, and its jackknife too narrow.
+    """
+    ranking = t.rankings[t.positive]
+    events, others = ranking.by_step(t.weights)
+    above, below = ranking.down_to(events) - events / 2, ranking.up_to(others) - others / 2
+    # Each pair is counted at both its rows, and is lost with either.
+    right = t.total(np.where(ranking.member, below[ranking.step], above[ranking.step]))
+    pairs = t.total(t.class_weights[t.split, 1 - t.y])
+    return (right - right[0] / 2) / (pairs - pairs[0] / 2)
 
 
 EVENTS = {
@@ -133,11 +147,16 @@ def _measures(result: ResampleResult) -> dict[str, _Measure]:
     usual = OF_TWO_CLASSES if classes == 2 else OF_MANY_CLASSES if classes else OF_NUMBERS
     measures = {}
     for name in (result.panel.judging.measure, *usual):
-        if (kind := MEASURES[name]).needs not in result.lacks:
+        kind = MEASURES[name]
+        if kind.needs in result.lacks:
+            continue
+        if kind.needs != "scores":
             scale = Scale.RATIO if kind.bounds[0] == 0 else Scale.PLAIN
             measures[name] = _Measure(
                 partial(compute, name), Scale.SHARE if kind.bounds == (0, 1) else scale, kind.bounds
             )
+        elif name == "auc" and classes == 2:  # The other measures of ranks need more rows than a split has of a level.
+            measures[name] = _Measure(_concordance, Scale.SHARE)
     if classes == 2 and "probabilities" not in result.lacks:
         return measures | EVENTS
     return measures if classes else measures | MEANS
