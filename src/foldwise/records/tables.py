@@ -47,6 +47,7 @@ COLUMNS: dict[str, tuple[str, ...]] = {
         *("difference", "p_holm", "verdict", "measure", "bagging_model", "boosting_model"),
         *("bagging_gain", "boosting_gain", "bagging_verdict", "boosting_verdict"),
     ),
+    # Of over 30 classes, only the cells that are not 0.
     "confusion": (*_CELL, "truth", "predicted", "count"),
     # curve (x, y): roc and roc_hull (false and true positive rate), precision_recall (recall, precision),
     # net_benefit and net_benefit_all (threshold, net benefit; two classes only), reliability (mean forecast, share
@@ -111,8 +112,8 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     "rank_comparisons": ("scheme", "measure", *_PAIR, "wins", "ties", "losses", "p", "p_holm", "p_adjusted", "verdict"),
     # One conclusion for each scheme, by the commonest headline measure, for one dataset or many: the row without a
     # learner, which is the mean over the learners that were both bagged and boosted. Each learner's row follows where
-    # there are several, with Holm's correction among them. bagging, boosting and difference (bagging − boosting) are
-    # means as in `across_shortlist`. verdict (these datasets) and verdict_new (a new one, by Wilcoxon's test):
+    # there are several, with Bonferroni's correction for them. bagging, boosting and difference (bagging − boosting)
+    # are means as in `across_shortlist`. verdict (these datasets) and verdict_new (a new one, by Wilcoxon's test):
     # bagging, boosting, unclear, or absent without a test.
     "bagging_vs_boosting_overall": (
         *("scheme", "measure", "learner", "datasets", "scaled", "bagging", "boosting", "difference", "low", "high"),

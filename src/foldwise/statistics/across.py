@@ -1,126 +1,132 @@
 """The tables that look across datasets."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
-from foldwise.settings.measures import as_loss
+from foldwise.records.arrays import Floats
+from foldwise.records.tables import COLUMNS
+from foldwise.settings.measures import MEASURES, as_loss
 from foldwise.settings.outline import Judging, Outline
-from foldwise.statistics import ranks
+from foldwise.statistics import bagging_vs_boosting, elo, new_dataset, ranks, these_datasets
+from foldwise.statistics.ablation import ablation
 from foldwise.statistics.frames import Block, frame
-from foldwise.statistics.paired import holm
-from foldwise.statistics.pairs import Pairs
+from foldwise.statistics.pooled import Pooled
 from foldwise.statistics.scheme_bias import scheme_bias
 
-TABLES = ("overview", "ranks", "rank_comparisons", "bagging_vs_boosting_wins", "scheme_bias")
-_CONTESTS = (("bagging", "single"), ("boosting", "single"), ("bagging", "boosting"))
+TABLES = (
+    *("overview", "across_shortlist", "across_comparisons", "ranks", "rank_comparisons"),
+    *("bagging_vs_boosting_wins", "bagging_vs_boosting_overall", "ablation", "scheme_bias"),
+)
+_READ = ("estimates", "shortlist", "standard_errors", "split_estimates")
+Tables = Mapping[str, pd.DataFrame]
 
 
-def summarise(outline: Outline, tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+def summarise(outline: Outline, tables: Tables) -> dict[str, pd.DataFrame]:
     """From the tables of all panels, end to end."""
-    estimates, comparisons, ensembles = (
-        tables[name] if name in tables else frame(name, [])
-        for name in ("estimates", "comparisons", "bagging_vs_boosting")
-    )
-    estimates = estimates.dropna(subset="value")
-    # The draws of a generator are one dataset.
-    counted_as = {dataset.name: dataset.family or dataset.name for dataset in outline.datasets}
-    blocks: dict[str, list[Block]] = {table: [] for table in TABLES}
-    measures = dict.fromkeys([*(dataset.judging.measure for dataset in outline.datasets), "error"])
+    tables = {name: frame(name, []) for name in (*_READ, "bagging_vs_boosting")} | dict(tables)
+    # A dataset's twin counts in its place, and the draws of a generator count as one dataset.
+    counted = [dataset for dataset in outline.datasets if dataset.twin is None]
+    counted_as = {dataset.name: dataset.family or dataset.name for dataset in counted}
+    judging = counted[0].judging
+    headlines = Counter({counted_as[dataset.name]: dataset.judging.measure for dataset in counted}.values())
+    asked = [*headlines, *(name for dataset in counted for name in dataset.judging.measures if MEASURES[name].better)]
+    ranked = [model.name for model in outline.models if model.rank]
+
+    blocks: list[tuple[str, Block]] = []
     for scheme in outline.schemes:
-        for measure in measures:
-            own, tests = (
-                table[(table["scheme"] == scheme.name) & (table["measure"] == measure)]
-                for table in (estimates, comparisons)
-            )
-            if own.empty:
-                continue
-            by_draw = own.pivot(index="dataset", columns="model", values="value").astype(float)
-            by_draw = by_draw.reindex(index=list(counted_as), columns=[model.name for model in outline.models])
-            values = by_draw.groupby(counted_as, sort=False).mean().dropna(how="all").dropna(axis=1, how="all")
+        for measure in dict.fromkeys([*asked, "error"]):
             place = {"scheme": scheme.name, "measure": measure}
-            blocks["overview"] += [place | row for row in _overview(measure, values, tests, counted_as)]
-            if min(values.shape) > 1:
-                overall, contests = _ranking(as_loss(measure, values), outline.datasets[0].judging)
-                blocks["ranks"].append(place | overall)
-                blocks["rank_comparisons"].append(place | contests)
-    blocks["bagging_vs_boosting_wins"] += _ensemble_wins(ensembles, counted_as)
-    blocks["scheme_bias"] += scheme_bias(outline, estimates)
-    return {table: frame(table, blocks[table]) for table in TABLES}
+            own = {name: _rows(tables[name], place, counted_as) for name in _READ}
+            values = own["estimates"].pivot(index="dataset", columns="model", values="value").astype(float)
+            values = values.reindex(index=list(counted_as), columns=[model.name for model in outline.models])
+            if (values := values.dropna(how="all").dropna(axis=1, how="all")).empty:
+                continue
+            pooled = Pooled(measure, values, counted_as, own["standard_errors"])
+            found = list(_standings(pooled, [name for name in ranked if name in values], own, judging))
+            if measure == headlines.most_common(1)[0][0]:
+                rows = bagging_vs_boosting.overall(outline.models, pooled, judging.alpha)
+                found += [("bagging_vs_boosting_overall", block) for block in rows]
+            if measure in asked:
+                found += [("ablation", block) for block in _ablations(outline, pooled, judging.alpha)]
+            blocks += [(table, place | dict(block)) for table, block in found]
+    ensembles = tables["bagging_vs_boosting"]
+    wins = bagging_vs_boosting.wins(ensembles[ensembles["dataset"].isin(counted_as)], counted_as)
+    blocks += [("bagging_vs_boosting_wins", block) for block in wins]
+    blocks += [("scheme_bias", block) for block in scheme_bias(outline, tables["estimates"].dropna(subset="value"))]
+    return {table: frame(table, (block for name, block in blocks if name == table)) for table in TABLES}
 
 
-def _overview(measure: str, values: pd.DataFrame, tests: pd.DataFrame, counted_as: Mapping[str, str]) -> Iterator[dict]:
-    by_dataset = dict(iter(tests.groupby(tests["dataset"].map(counted_as))))
-    for dataset, row in values.iterrows():
-        own = row.dropna()
-        rank = ranks.rank_losses(as_loss(measure, own.to_numpy()))
-        tied = own.index.isin(
-            _not_beaten(by_dataset[dataset], own.index[rank.argmin()]) if dataset in by_dataset else []
-        )
-        yield {
-            "dataset": dataset,
-            "model": own.index.to_numpy(),
-            "value": own.to_numpy(),
-            "rank": rank,
-            "low": np.nan,
-            "high": np.nan,
-            "tied_with_best": tied | (rank == rank.min()),
-        }
+def _rows(table: pd.DataFrame, place: Mapping[str, str], datasets: Mapping[str, str]) -> pd.DataFrame:
+    own = table[(table["scheme"] == place["scheme"]) & (table["measure"] == place["measure"])]
+    return own[own["dataset"].isin(datasets)]
 
 
-def _not_beaten(tests: pd.DataFrame, best: str) -> list[str]:
-    """The models that were tested against the best and, in half the draws or more, not found worse."""
-    own = tests[((tests["model_a"] == best) | (tests["model_b"] == best)) & tests["p"].notna()]
-    is_a = own["model_a"] == best
-    beaten = (own["verdict"] == np.where(is_a, "a", "b")).groupby(own["model_b"].where(is_a, own["model_a"])).mean()
-    return list(beaten.index[beaten <= 0.5])
-
-
-def _ranking(losses: pd.DataFrame, judging: Judging) -> tuple[dict, dict]:
-    complete = losses.dropna().to_numpy()
-    datasets, models = complete.shape
-    pairs = Pairs.of(list(losses.columns))
-    family = pairs.with_control(judging.control)
-    size = np.abs(complete).max(axis=1, keepdims=True)
-    differences = ranks.denoised(complete[:, pairs.a[family]] - complete[:, pairs.b[family]], size)
-    p = np.array([ranks.wilcoxon_p(pair) if datasets else np.nan for pair in differences.T])
-
-    notes = []
-    if left_out := list(losses.index[losses.isna().any(axis=1)]):
+def _standings(pooled: Pooled, ranked: list[str], own: Tables, judging: Judging) -> Iterator[tuple[str, Block]]:
+    yield "overview", _overview(pooled, ranked, own, judging.alpha)
+    if len(pooled.values) < 2 or len(ranked) < 2:
+        return
+    complete = pooled.having(ranked)
+    datasets, notes = len(complete.values), []
+    if left_out := [name for name in pooled.values.index if name not in complete.values.index]:
         notes.append(f"left out, as some model has no value there: {', '.join(left_out)}")
-    if family.sum() * 2.0 ** (1 - datasets) >= judging.alpha:
-        needed = int(np.log2(family.sum() / judging.alpha)) + 2
-        notes.append(f"too few datasets for any pair to differ at {judging.alpha:g}: that takes {needed}")
-    ranked = np.array([ranks.rank_losses(row) for row in complete])
-    overall = {
-        "model": losses.columns.to_numpy(),
-        "mean_rank": ranked.mean(axis=0) if datasets else np.nan,
-        "friedman_p": ranks.friedman_p(ranked) if datasets > 1 else np.nan,
-        "datasets": datasets,
-        "critical_difference": ranks.nemenyi_distance(models, datasets, judging.alpha) if datasets else np.nan,
-        "note": "; ".join(notes),
-    } | dict.fromkeys(("p", "on_shortlist", "elo", "elo_low", "elo_high"), np.nan)
-    return overall, pairs.columns(family) | _wins(differences) | {
-        "p": p,
-        "p_holm": holm(p),
-        "p_adjusted": holm(p),
-        "verdict": "",
+    if datasets < (needed := new_dataset.datasets_needed(judging.alpha)):
+        notes.append(f"too few datasets for any pair to differ on a new one at {judging.alpha:g}: that takes {needed}")
+    standing = dict.fromkeys(COLUMNS["ranks"][2:], np.nan) | {"model": np.array(ranked, object), "datasets": datasets}
+    standing |= {"on_shortlist": True, "note": "; ".join(notes)}
+    if datasets < 2:
+        yield "ranks", standing
+        return
+    tested, pairs = new_dataset.rank_tests(complete.losses[ranked], judging)
+    yield (
+        "ranks",
+        {**standing, **tested, **elo.ratings(_win_shares(complete, ranked, own["split_estimates"]), judging.alpha)},
+    )
+    yield "rank_comparisons", pairs
+    if len(own["standard_errors"]):
+        yield "across_shortlist", these_datasets.shortlist(complete, ranked, judging.alpha)
+        yield "across_comparisons", these_datasets.comparisons(complete, judging)
+
+
+def _overview(pooled: Pooled, ranked: list[str], own: Tables, alpha: float) -> Block:
+    cells = pooled.values.stack().dropna().rename_axis(["dataset", "model"])
+
+    def by_cell(table: pd.DataFrame) -> "pd.api.typing.DataFrameGroupBy":
+        return table.groupby([table["dataset"].map(pooled.counted_as), "model"])
+
+    losses = as_loss(pooled.measure, cells[cells.index.isin(ranked, level="model")])
+    rank = losses.groupby("dataset").transform(lambda row: ranks.rank_losses(row.to_numpy())).reindex(cells.index)
+    tested = own["shortlist"].dropna(subset="p").astype({"on_shortlist": float})
+    tied = by_cell(tested)["on_shortlist"].mean().reindex(cells.index) >= 0.5
+    # The interval of a generator's mean comes from the spread between its draws.
+    estimates = by_cell(own["estimates"].astype(dict.fromkeys(("value", "low", "high"), float)))
+    draws, spread = (each.reindex(cells.index) for each in (estimates["value"].count(), estimates["value"].sem()))
+    reach = special.stdtrit(draws - 1, 1 - alpha / 2) * spread
+    low, high = (estimates[end].first().reindex(cells.index) for end in ("low", "high"))
+    columns = {
+        "value": cells,
+        "rank": rank,
+        "tied_with_best": tied | (rank == rank.groupby("dataset").transform("min")),
+        "low": low.where(draws == 1, cells - reach),
+        "high": high.where(draws == 1, cells + reach),
     }
+    return {name: column.to_numpy() for name, column in pd.DataFrame(columns).reset_index().items()}
 
 
-def _ensemble_wins(ensembles: pd.DataFrame, counted_as: Mapping[str, str]) -> Iterator[Block]:
-    for (scheme, learner), own in ensembles.groupby(["scheme", "learner"], sort=False):
-        by_dataset = own.groupby([own["dataset"].map(counted_as), "measure"])[["single", "bagging", "boosting"]].mean()
-        losses = pd.DataFrame([as_loss(measure, row) for (_, measure), row in by_dataset.iterrows()], dtype=float)
-        for a, b in _CONTESTS:
-            both = losses[[a, b]].dropna().to_numpy()
-            if len(both):
-                differences = ranks.denoised(both[:, 0] - both[:, 1], np.abs(both).max(axis=1))
-                yield {"scheme": scheme, "learner": learner, "comparison": f"{a} vs {b}"} | _wins(differences)
+def _win_shares(pooled: Pooled, ranked: list[str], splits: pd.DataFrame) -> Floats:
+    """Datasets × models × models. Where no split has every model's value, the dataset is one game."""
+    games = splits.pivot(index=["dataset", "repeat", "fold"], columns="model", values="value")
+    games = games.reindex(columns=ranked).dropna().astype(float)
+    by_dataset = dict(iter(games.groupby(games.index.get_level_values("dataset").map(pooled.counted_as))))
+    played = (by_dataset.get(dataset, pooled.values.loc[[dataset], ranked]) for dataset in pooled.values.index)
+    return np.array([elo.win_shares(as_loss(pooled.measure, own.to_numpy())) for own in played])
 
 
-def _wins(differences: np.ndarray) -> dict:
-    """From differences in loss, with the datasets on the first axis."""
-    sides = {"wins": differences < 0, "ties": differences == 0, "losses": differences > 0}
-    return {name: side.sum(axis=0) for name, side in sides.items()}
+def _ablations(outline: Outline, pooled: Pooled, alpha: float) -> Iterator[Block]:
+    if any(model.variant_of for model in outline.models):
+        parts = {dataset: pooled.on(dataset) for dataset in pooled.values.index}
+        for dataset, part in (parts | ({"": pooled} if len(parts) > 1 else {})).items():
+            yield from ({"dataset": dataset, **block} for block in ablation(outline.models, part, alpha))

@@ -3,19 +3,22 @@
 from collections.abc import Iterator, Mapping, Sequence
 from math import nan
 
+import numpy as np
+import pandas as pd
+
 from foldwise.settings.measures import as_loss
 from foldwise.settings.outline import ModelOutline
+from foldwise.statistics import ranks
 from foldwise.statistics.frames import Block
+from foldwise.statistics.pooled import Pooled
+
+_CONTESTS = (("bagging", "single"), ("boosting", "single"), ("bagging", "boosting"))
 
 
 def bagging_vs_boosting(
     models: Sequence[ModelOutline], measure: str, values: Mapping[str, float], tests: Block | None
 ) -> Iterator[Block]:
-    """`tests` are the measure's comparisons of all pairs. Of two ensembles of one kind over a learner, the first."""
-    wrapped: dict[str, dict[str, str]] = {}
-    for model in models:
-        if model.type in ("bagging", "adaboost") and model.members:
-            wrapped.setdefault(model.members[0], {}).setdefault(model.type, model.name)
+    """`tests` are the measure's comparisons of all pairs."""
     reference = next((values[model.name] for model in models if model.type == "xgboost"), nan)
 
     results: dict[tuple[str, str], tuple[float, str]] = {}
@@ -28,7 +31,7 @@ def bagging_vs_boosting(
         verdict = results.get((a, b), (nan, ""))[1]
         return {"a": if_a, "b": if_b}.get(verdict, verdict)
 
-    for learner, ensembles in wrapped.items():
+    for learner, ensembles in _wrapped(models).items():
         bagged, boosted = ensembles.get("bagging", ""), ensembles.get("adaboost", "")
         single, bagging, boosting = (values.get(name, nan) for name in (learner, bagged, boosted))
         yield {
@@ -48,3 +51,64 @@ def bagging_vs_boosting(
             "bagging_verdict": worded(bagged, learner, "better", "worse"),
             "boosting_verdict": worded(boosted, learner, "better", "worse"),
         }
+
+
+def overall(models: Sequence[ModelOutline], pooled: Pooled, alpha: float) -> Iterator[Block]:
+    """The one conclusion, over all learners and datasets, and then each learner's, with Bonferroni's correction."""
+    both = {
+        learner: (own["bagging"], own["adaboost"])
+        for learner, own in _wrapped(models).items()
+        if len(own) == 2 and set(own.values()) <= set(pooled.models)
+    }
+    pooled = pooled.having([name for pair in both.values() for name in pair])
+    if not both or pooled.by_draw.empty:
+        return
+    learners = ["", *both] if len(both) > 1 else [""]
+    sides = np.array([[np.equal(pooled.models, name) for name in pair] for pair in both.values()], float)
+    bagging, boosting = np.concatenate([sides.mean(axis=0, keepdims=True), sides])[: len(learners)].swapaxes(0, 1)
+    found, losses = pooled.contrasts(bagging - boosting), pooled.losses.to_numpy()
+    differences = ranks.denoised(losses @ (bagging - boosting).T, np.abs(losses).max(axis=1, keepdims=True))
+
+    def worded(p: float, lean: float) -> str:
+        return "" if np.isnan(p) else "unclear" if p >= alpha else "bagging" if lean < 0 else "boosting"
+
+    for row, learner in enumerate(learners):
+        tests = len(both) if learner else 1
+        difference, reach = pooled.sign * found.estimate[row], found.reach(alpha / tests)[row]
+        new = ranks.wilcoxon_p(differences[:, row]) if len(losses) > 1 else nan
+        p, p_new = np.minimum(np.array([found.p[row], new]) * tests, 1)
+        yield {
+            "learner": learner,
+            "datasets": len(losses),
+            "scaled": pooled.is_scaled,
+            "bagging": pooled.sign * losses.mean(axis=0) @ bagging[row],
+            "boosting": pooled.sign * losses.mean(axis=0) @ boosting[row],
+            "difference": difference,
+            "low": difference - reach,
+            "high": difference + reach,
+            "p": p,
+            "verdict": worded(p, found.estimate[row]),
+            "p_new": p_new,
+            "verdict_new": worded(p_new, ranks.signed_rank_sum(differences[:, row])),
+        }
+
+
+def wins(ensembles: pd.DataFrame, counted_as: Mapping[str, str]) -> Iterator[Block]:
+    """From the table `bagging_vs_boosting`, by each dataset's own measure."""
+    for (scheme, learner), own in ensembles.groupby(["scheme", "learner"], sort=False):
+        by_dataset = own.groupby([own["dataset"].map(counted_as), "measure"])[["single", "bagging", "boosting"]].mean()
+        losses = pd.DataFrame([as_loss(measure, row) for (_, measure), row in by_dataset.iterrows()], dtype=float)
+        for a, b in _CONTESTS:
+            both = losses[[a, b]].dropna().to_numpy()
+            if len(both):
+                differences = ranks.denoised(both[:, 0] - both[:, 1], np.abs(both).max(axis=1))
+                yield {"scheme": scheme, "learner": learner, "comparison": f"{a} vs {b}"} | ranks.record(differences)
+
+
+def _wrapped(models: Sequence[ModelOutline]) -> dict[str, dict[str, str]]:
+    """Each learner's ensembles, by kind. Of two of one kind, the first."""
+    wrapped: dict[str, dict[str, str]] = {}
+    for model in models:
+        if model.type in ("bagging", "adaboost") and model.members:
+            wrapped.setdefault(model.members[0], {}).setdefault(model.type, model.name)
+    return wrapped

@@ -31,6 +31,13 @@ class Comparison:
     difference: Floats
     outcome: Outcome
     p_classic: Floats
+    standard_error: Floats
+    df: Floats
+
+    def errors(self) -> Block:
+        """Of every pair, for what is pooled over datasets or variants."""
+        every = self.pairs.columns(self.pairs.with_control(None))
+        return every | {"measure": self.measure, "standard_error": self.standard_error, "df": self.df}
 
     def block(self, judging: Judging, control: str | None) -> Block:
         family = self.pairs.with_control(control)
@@ -101,7 +108,7 @@ def compare(
         p_classic = paired.corrected_t(split_differences, design.test_to_train)[1]
     elif is_delong:
         p_classic = paired.t_test(test, difference, between_rows, np.inf, alpha).p
-    return Comparison(measure, pairs, difference, outcome, p_classic)
+    return Comparison(measure, pairs, difference, outcome, p_classic, np.sqrt(squared), df)
 
 
 def _test_of_errors(errors: Disagreement, design: Design, general: Outcome, alpha: float) -> Outcome:

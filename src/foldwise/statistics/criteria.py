@@ -2,24 +2,36 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from foldwise.statistics.frames import Block
+from foldwise.statistics.measured import Measured
 from foldwise.statistics.resample_result import ResampleResult
+
+FEW_CLASSES = 30
+"""Of more, the confusion table lists only the cells that are not 0."""
 
 
 def confusion(result: ResampleResult) -> Iterator[Block]:
     t, classes, design = result.tested, np.array(result.panel.classes, object), result.design
     if len(classes) and "labels" not in result.lacks:
         counts = np.bincount(t.y * len(classes) + t.labels, minlength=len(classes) ** 2)
+        cells = np.flatnonzero(counts) if len(classes) > FEW_CLASSES else np.arange(len(counts))
         yield {
             "model": result.name,
-            "truth": np.repeat(classes, len(classes)),
-            "predicted": np.tile(classes, len(classes)),
-            "count": counts / design.repeats if design.repeats > 1 else counts,
+            "truth": classes[cells // len(classes)],
+            "predicted": classes[cells % len(classes)],
+            "count": counts[cells] / design.repeats if design.repeats > 1 else counts[cells],
         }
+
+
+def split_estimates(result: ResampleResult, measured: Mapping[str, Measured]) -> Iterator[Block]:
+    scored = result.stored.scored
+    splits = {"model": result.name, "repeat": result.stored.repeat[scored], "fold": result.stored.fold[scored]}
+    for measure, own in measured.items() if result.design.inference.has_splits else ():
+        yield splits | {"measure": measure, "value": own.spread.by_split}
 
 
 def criteria(result: ResampleResult) -> Block:

@@ -27,6 +27,7 @@ from foldwise.statistics.subgroups import subgroups
 TABLES = (
     *("estimates", "comparisons", "mcnemar", "bagging_vs_boosting", "confusion", "curves", "roc_dominance"),
     *("operating_points", "criteria", "tuning", "selection", "subgroups", "subgroup_tests", "timings"),
+    *("standard_errors", "split_estimates"),
 )
 Blocks = dict[str, list[Block]]
 
@@ -44,6 +45,8 @@ def _fill(blocks: Blocks, panel: Panel) -> None:
     measured: dict[str, dict[str, Measured]] = defaultdict(dict)
     rocs: dict[int, dict[str, roc.Roc]] = defaultdict(dict)
     wrong: dict[str, Bools] = {}
+    # Whatever may be the headline of this dataset or another.
+    pooled = list(dict.fromkeys([judging.measure, *judging.measures, "error", "auc", "rmse"]))
 
     # One model at a time, so that only one model's rankings are held.
     for model in panel.models:
@@ -58,6 +61,9 @@ def _fill(blocks: Blocks, panel: Panel) -> None:
         if "error" in own:
             wrong[model.name] = tested.labels != tested.y
         blocks["estimates"] += estimates(result, own)
+        blocks["split_estimates"] += criteria.split_estimates(
+            result, {name: own[name] for name in pooled if name in own}
+        )
         blocks["curves"] += curves.curves(result, own_rocs)
         blocks["confusion"] += criteria.confusion(result)
         blocks["criteria"].append(criteria.criteria(result))
@@ -77,6 +83,7 @@ def _fill(blocks: Blocks, panel: Panel) -> None:
         if design.inference.has_tests and len(measured[measure]) > 1
     }
     blocks["comparisons"] += [comparison.block(judging, judging.control) for comparison in comparisons.values()]
+    blocks["standard_errors"] += [comparisons[name].errors() for name in pooled if name in comparisons]
     blocks["bagging_vs_boosting"] += _ensembles(panel, blocks["estimates"], comparisons)
     _add_joint_curves(blocks, panel.classes, tested, rocs)
 

@@ -1,5 +1,9 @@
 """Rank tests of models over datasets (Demšar 2006; Benavoli, Corani and Mangili 2016)."""
 
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
 import numpy as np
 from scipy import special
 
@@ -8,6 +12,7 @@ from foldwise.statistics.paired import normal_p
 
 DIGITS = 10
 EXACT_DATASETS = 100
+_Z = np.linspace(0, 6, 1201)
 
 
 def denoised(values: Floats, size: Floats) -> Floats:
@@ -53,11 +58,51 @@ def wilcoxon_p(differences: Floats) -> float:
     return min(2 * float(chance.sum()), 1.0)
 
 
+def signed_rank_sum(differences: Floats) -> float:
+    """The side that Wilcoxon's test leans to."""
+    differences = differences[differences != 0]
+    return float(np.sign(differences) @ mid_ranks(np.abs(differences)))
+
+
+def record(differences: Floats) -> dict[str, Any]:
+    """Wins, ties and losses, from differences in loss with the datasets on the first axis."""
+    sides = {"wins": differences < 0, "ties": differences == 0, "losses": differences > 0}
+    return {name: side.sum(axis=0) for name, side in sides.items()}
+
+
+@dataclass(frozen=True)
+class AllPairs:
+    """The correction for testing pairs of so many models: Tukey's range for all of them, and else Bonferroni's."""
+
+    models: int
+    pairs: int
+
+    def adjusted(self, p: Floats) -> Floats:
+        bound = np.minimum(p * self.pairs, 1.0)
+        if self.pairs < self.models:
+            return bound
+        # The quadrature's grid ends where the two agree.
+        return np.minimum(np.interp(-special.ndtri(p / 2), _Z, _beyond(self.models), right=1.0), bound)
+
+    def level(self, alpha: float) -> float:
+        """The p of a pair alone that is adjusted to alpha."""
+        if self.pairs < self.models:
+            return alpha / self.pairs
+        return float(normal_p(np.interp(-alpha, -_beyond(self.models), _Z)))
+
+
 def nemenyi_distance(models: int, datasets: int, alpha: float) -> float:
     """The gap in mean rank that Nemenyi's test calls significant."""
-    # The range of so many standard normals, by quadrature: scipy.stats has it, but takes a second to import.
-    z, ranges = np.linspace(-8, 8, 161), np.linspace(0, 12, 1201)
-    density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
-    within = special.ndtr(z + ranges[:, None]) - special.ndtr(z)
-    below = models * np.trapezoid(density * within ** (models - 1), z)
-    return float(np.interp(1 - alpha, below, ranges) * np.sqrt(models * (models + 1) / (12 * datasets)))
+    z = -special.ndtri(AllPairs(models, models * (models - 1) // 2).level(alpha) / 2)
+    return float(z * np.sqrt(models * (models + 1) / (6 * datasets)))
+
+
+@cache
+def _beyond(models: int) -> Floats:
+    """The chance that some pair of so many standard normals is `_Z` standard errors apart.
+
+    SciPy's `studentized_range` integrates anew for each value, which is too slow for thousands of pairs.
+    """
+    lowest = np.linspace(-9, 9, 181)
+    within = special.ndtr(lowest + np.sqrt(2) * _Z[:, None]) - special.ndtr(lowest)
+    return 1 - models * np.trapezoid(np.exp(-(lowest**2) / 2) / np.sqrt(2 * np.pi) * within ** (models - 1), lowest)
