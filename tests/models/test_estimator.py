@@ -34,7 +34,7 @@ def every_model():
     for name, kind in KINDS.items():
         for task in kind.tasks if name != "column" else ():
             linear = "logistic" if task == "classification" else "linear"
-            params = {kind.size_setting: 5, "learning_rate": 0.5}
+            params = {kind.size_setting: 5, "learning_rate": 0.3}
             small = {"size": 3, "params": params, "folds": 2}
             small |= {"epochs": 8} if "epochs" in kind.model_fields else {"rate": 0.7}
             settings = {key: value for key, value in small.items() if key in kind.model_fields}
