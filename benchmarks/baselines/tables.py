@@ -19,12 +19,12 @@ DESIGN = {
     **dict.fromkeys(("german_credit", "vehicle", "spambase"), BUNDLED),
     **dict.fromkeys(("crx", "pc1"), TWO),
     **dict.fromkeys(("car", "contraceptive"), SEVERAL),
-    **dict.fromkeys(("concrete", "laser", "medical_cost", "winequality_red", "mortgage"), NUMBER),
+    **dict.fromkeys(("concrete", "laser", "plastic", "winequality_red", "mortgage"), NUMBER),
 }
 UNSEEN = {
     "segment": BUNDLED,
     **dict.fromkeys(("pima", "wdbc", "kc1", "ada"), TWO),
-    **dict.fromkeys(("yeast", "splice"), SEVERAL),
+    **dict.fromkeys(("page_blocks", "splice"), SEVERAL),
     **dict.fromkeys(("airfoil", "qsar_aquatic_toxicity", "wizmir", "compactiv", "ccpp"), NUMBER),
 }
 SOURCES = DESIGN | UNSEEN

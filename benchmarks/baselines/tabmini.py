@@ -30,6 +30,5 @@ if __name__ == "__main__":
     with threadpool_limits(1):
         fits = measure(**vars(parser.parse_args()))
     print(fits.groupby("table").mean().round(3).to_string())
-    print(
-        f"mean AUC {fits.auc.mean():.4f}; CPU seconds a fit: mean {fits.seconds.mean():.2f}, most {fits.seconds.max():.2f}"
-    )
+    print(f"Mean AUC: {fits.auc.mean():.4f}")
+    print(f"CPU seconds a fit: mean {fits.seconds.mean():.2f}, most {fits.seconds.max():.2f}")
