@@ -22,7 +22,8 @@ TYPES = {"prior": "prior", "xgboost": "xgboost", "bagging": "bagging", "adaboost
 
 def model_outline(name):
     kind, _, member = name.partition("-")
-    return ModelOutline(name=name, type=TYPES.get(kind, "tree"), members=(member,) if member and kind in TYPES else ())
+    members = (member,) if member and kind in TYPES else ()
+    return ModelOutline(name=name, type=TYPES.get(kind, "tree"), members=members, rank=name != "prior")
 
 
 def study(skills=SKILLS, datasets=("toy",), schemes=(CV,), classes=("no", "yes"), rows=200, figures=None, **judging):

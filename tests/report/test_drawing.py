@@ -1,6 +1,7 @@
 import re
 import shutil
 import subprocess
+import sys
 from itertools import combinations
 
 import pytest
@@ -9,7 +10,6 @@ from matplotlib.text import Text
 from PIL import Image
 
 from foldwise.errors import StudyError
-from foldwise.report import drawing
 from foldwise.report.drawing import draw_overview, draw_panel
 from foldwise.report.plots import rendering
 from foldwise.report.style import check_font, looks
@@ -32,26 +32,26 @@ def renderings(monkeypatch):
     """The drawing functions that are called, with their work left undone."""
     calls = []
 
-    def render(draw, arguments, looks, style, fonts, formats):
-        calls.append(draw.__name__)
+    def render(shape, looks, style, fonts, formats):
+        calls.append(type(shape).__name__)
         return dict.fromkeys(formats, b"picture")
 
-    render.__module__ = rendering.__name__
-    monkeypatch.setattr(drawing, "render", render)
+    monkeypatch.setattr(rendering, "render", render)
     return calls
 
 
-def test_alpha_redraws_the_intervals_and_no_curve(tmp_path, renderings):
+def test_alpha_redraws_the_intervals_and_nothing_else(tmp_path, renderings):
     before = drawn(*study(), tmp_path)
     after = drawn(*study(alpha=0.01), tmp_path)
     changed = {kind for kind in before if before[kind].files != after[kind].files}
-    assert {"estimates", "differences"} <= changed <= {"estimates", "differences", "mcnemar"}
+    assert {"estimates", "differences", "roc"} <= changed
+    assert changed.isdisjoint({"confusion", "criteria", "bagging_vs_boosting", "timings"})
     assert len(renderings) == len(before) + len(changed)
 
 
 def test_another_measure_redraws_no_curve(tmp_path, renderings):
     before, after = drawn(*study(), tmp_path), drawn(*study(measure="auc"), tmp_path)
-    assert all(before[kind].files == after[kind].files for kind in ("roc", "reliability", "confusion", "mcnemar"))
+    assert all(before[kind].files == after[kind].files for kind in ("roc", "reliability", "mcnemar"))
 
 
 def test_a_truncated_figure_alone_is_drawn_again(tmp_path, renderings):
@@ -60,7 +60,7 @@ def test_a_truncated_figure_alone_is_drawn_again(tmp_path, renderings):
     path.write_bytes(path.read_bytes()[:-3])
     renderings.clear()
     drawn(*made, tmp_path)
-    assert renderings == ["mcnemar"]
+    assert renderings == ["Heatmaps"]
 
 
 def test_the_width_is_part_of_the_key(tmp_path, renderings):
@@ -86,6 +86,22 @@ def test_no_tables_give_no_figures(tmp_path):
 def test_forty_models_differ_without_their_colours():
     found = looks(study(MANY, rows=20)[0])
     assert len({(look.dashes, look.marker) for look in found.values()}) == len(MANY)
+
+
+def test_a_model_keeps_its_look_when_others_are_added():
+    few, many = (looks(study(skills, rows=20)[0]) for skills in ({"mine": 1, "tree": 1}, {"a": 1, "mine": 1} | SKILLS))
+    assert few == {name: many[name] for name in few}
+
+
+def test_without_formats_nothing_is_drawn_and_matplotlib_is_not_loaded(tmp_path):
+    code = (
+        "import sys, pathlib; from tests.report.made_studies import *;"
+        f"drawn = write_report(*study(figures=Figures(formats=()), rows=40), pathlib.Path({str(tmp_path)!r}));"
+        "sys.exit(bool(drawn) or 'matplotlib' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+    assert not (tmp_path / "report/figures").exists()
+    assert "data-chart" in (tmp_path / "report/index.html").read_text()
 
 
 def test_an_unknown_font_is_refused_with_the_nearest():
@@ -160,7 +176,7 @@ def test_no_text_is_small_clipped_or_overlapping(width, settings, tmp_path, monk
     faults = []
     monkeypatch.setattr(rendering, "_vector", lambda figure, _: faults.extend(faults_of(figure)) or b"")
     outline, tables = study(
-        datasets=("toy", "a dataset with a long name"), figures=Figures(width=width, formats=()), **settings
+        datasets=("toy", "a dataset with a long name"), figures=Figures(width=width, formats=("svg",)), **settings
     )
     tables = with_analyses(outline, tables)
     tables = {name: table for name, table in tables.items() if name not in ("size", "learning_curve")}

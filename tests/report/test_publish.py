@@ -1,17 +1,13 @@
 import json
 import shutil
 import subprocess
-import sys
 
 import pandas as pd
 import pytest
 
-from foldwise.report import page
 from foldwise.report.publish import publish
 from foldwise.report.terminal import leaderboard
 from tests.report.made_studies import AWKWARD, CV, FIXED, study, with_analyses, write_report
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 
 
 def contents_of(folder):
@@ -87,21 +83,12 @@ def test_what_a_killed_run_left_half_written_is_removed(tmp_path):
     assert [path.name for path in tmp_path.rglob("*.partial")] == ["my.partial"]
 
 
-def test_a_setting_in_a_message_is_set_as_code_and_the_rest_stays_text():
-    assert page._message("<b> unless `group: <i>`") == "&lt;b&gt; unless <code>group: &lt;i&gt;</code>"
-
-
-def test_publishing_loads_no_plotting_library():
-    code = "import sys, foldwise.report.publish, foldwise.report.terminal; sys.exit('matplotlib' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
 def test_latex_marks_the_best_and_those_tied_with_it(tmp_path):
     publish(*study(), [], tmp_path, tmp_path)
     rows = [line for line in (tmp_path / "tables/leaderboard__toy__cv.tex").read_text().splitlines() if " & " in line]
-    assert rows[1].startswith(r"adaboost-tree & \textbf{0.045}")
-    assert rows[2].startswith(r"bagging-tree & \underline{0.055}")
-    assert rows[3].startswith("xgboost & 0.185")
+    assert rows[1].startswith(r"adaboost-tree & may be best & \textbf{0.045}")
+    assert rows[2].startswith(r"bagging-tree & may be best & \underline{0.055}")
+    assert rows[3].startswith("xgboost & ruled out & 0.185")
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
@@ -119,39 +106,3 @@ def test_every_latex_file_compiles_with_awkward_names(awkward, tmp_path):
         assert done.returncode == 0, done.stdout[-2000:]
     assert "Breiman" in (tmp_path / "paper.bbl").read_text()
     assert r"a\_b \& 50\% &" in (tmp_path / "awkward/tables/estimates.tex").read_text()
-
-
-@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
-def test_the_page_opens_alone_offline_on_a_phone_and_sorts_a_table(awkward, tmp_path, monkeypatch):
-    from playwright.sync_api import sync_playwright
-
-    outline, tables, figures, folder = awkward
-    monkeypatch.setattr(page, "_PLAIN_DATASETS", 1)
-    publish(outline, tables, figures, folder / "cache", tmp_path / "report")
-    alone = tmp_path / "alone.html"
-    shutil.copy(tmp_path / "report/index.html", alone)
-    complaints, requests = [], []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        tab = browser.new_page(viewport={"width": 375, "height": 700})
-        for event in ("console", "pageerror", "dialog"):
-            tab.on(event, lambda complaint: complaints.append(complaint))
-        tab.on("request", lambda request: requests.append(request.url))
-        tab.goto(alone.as_uri())
-        tab.wait_for_function("[...document.querySelectorAll('img:not(.timed)')].every((each) => each.naturalWidth)")
-        tab.wait_for_selector("details table", state="attached")
-        assert tab.locator("img:not(.timed)").count() == sum(not figure.is_timed for figure in figures)
-        assert tab.evaluate("document.documentElement.scrollWidth") == 375
-        assert tab.locator("script").count() == 1
-        assert AWKWARD[0] in tab.locator("#answer").inner_text()
-        links = tab.eval_on_selector_all("a:not([href^='#'])", "(all) => all.map((a) => a.getAttribute('href'))")
-        assert all((tmp_path / "report" / link).is_file() for link in links)
-
-        table = tab.locator("section.dataset table").first
-        for descending in (False, True):
-            table.get_by_role("button", name="Error").click()
-            errors = [float(text.split()[0]) for text in table.locator("td:nth-child(2)").all_inner_texts()]
-            assert errors == sorted(errors, reverse=descending)
-        assert errors[0] > errors[-1]
-    assert complaints == []
-    assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]

@@ -4,15 +4,25 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from math import ceil
 
+from foldwise.report.display_table import Column, DisplayTable, Entry, holds_numbers
 from foldwise.report.names import printable
-from foldwise.report.tables.display import Cell, DisplayTable, holds_numbers
 
-_LINE_LETTERS = 96
-"""What fits across 16 cm in \\small."""
-_PAGE_ROWS = 40
-_LONG_TEXT = 34
+_LINE = 340
+"""Points across the text of a plain `article`."""
+_LETTER, _BETWEEN = 4.3, 7
+"""Points for a letter in \\footnotesize, and between two columns."""
+_PAGE_LINES = 42
+_TITLE_LETTERS = 9
+"""A column's title may be this wide, however short its entries."""
+_NEXT_FLOAT = r"""\begingroup\edef\here{\csname @currenvir\endcsname}\def\narrow{table}\def\wide{table*}%
+\def\next{\endgroup\par\medskip}%
+\ifx\here\narrow\def\next{\endgroup\end{table}\begin{table}[tp]\centering}\fi
+\ifx\here\wide\def\next{\endgroup\end{table*}\begin{table*}[tp]\centering}\fi
+\next
+"""
+"""A float cannot break across pages, so inside one this starts another."""
 _SYMBOLS = {
     **{letter: f"\\{letter}" for letter in "&%$#_{}"},
     # In braces, so that a row cannot begin with an argument of the `\\` before it.
@@ -73,68 +83,74 @@ def _letter(letter: str) -> str:
     return f"{{\\ifdefined\\Umathcode {letter}\\else[U+{ord(letter):04X}]\\fi}}"
 
 
-def table(grid: DisplayTable) -> str:
-    """A tabular to put in a float of one's own. One that would overrun the page is cut into several."""
-    comments = "".join(f"% {printable(line)}\n" for line in (grid.title, grid.caption, *grid.notes))
-    columns = [_Column.of(title, cells) for title, cells in grid.columns]
-    tabulars = [
-        _tabular(beside, slice(start, start + _PAGE_ROWS))
-        for beside in _side_by_side(columns)
-        for start in range(0, len(columns[0].cells), _PAGE_ROWS)
-    ]
-    return comments + "{\\small\n" + "\\par\\medskip\n".join(tabulars) + "}\n"
+def table(shown: DisplayTable) -> str:
+    """Tabulars to put in a float of one's own, or in the text. Each fits on a page."""
+    text = "".join(f"% {printable(line)}\n" for line in (shown.title, shown.caption, *shown.notes))
+    filled = 0
+    for columns in shown.parts(_LINE, _width):
+        for tabular, lines in _tabulars(columns):
+            if filled + lines > _PAGE_LINES and filled:
+                text, filled = text + _NEXT_FLOAT, 0
+            text += "\\par\\medskip\n" * bool(filled) + tabular
+            filled += lines + 2
+    return text
 
 
-def titled(grid: DisplayTable, place: str, body: str) -> str:
+def titled(shown: DisplayTable, place: str, body: str) -> str:
     """The table under its title and caption, as one of many in a supplement."""
-    title, caption = (
-        escape(f"{grid.title}{f' ({place})' if place else ''}."),
-        escape(" ".join([grid.caption, *grid.notes])),
-    )
+    title = escape(f"{shown.title}{f' ({place})' if place else ''}.")
+    caption = escape(" ".join([shown.caption, *shown.notes]))
     return f"\\par\\bigskip\\noindent\\textbf{{{title}}} {caption}\\par\\nopagebreak\\medskip\n{body}"
 
 
-class _Column(NamedTuple):
-    title: str
-    cells: list[str]
-    alignment: str
-    letters: float
-    """About how wide it is, with the space beside it."""
-
-    @classmethod
-    def of(cls, title: str, cells: Sequence[Cell]) -> "_Column":
-        letters = max(len(title), *(len(cell.text) + 0.8 * len(cell.interval) for cell in cells))
-        alignment = "r" if holds_numbers(cells) else "l" if letters <= _LONG_TEXT else f"p{{{_LONG_TEXT // 2}em}}"
-        return cls(escape(title), list(map(_cell, cells)), alignment, 2.5 + min(letters, _LONG_TEXT))
+def _width(column: Column) -> float:
+    """In points, with the space beside it. A long title wraps."""
+    title, entries = column
+    longest_word = max(map(len, re.split("[ _-]", title)))
+    letters = max((len(entry.text) + 0.72 * len(entry.interval) for entry in entries), default=0)
+    return _BETWEEN + _LETTER * max(letters, min(len(title), _TITLE_LETTERS), 1.1 * longest_word)
 
 
-def _side_by_side(columns: list[_Column]) -> Iterator[list[_Column]]:
-    """The columns that fit across a page, each time with the one or two that name the rows."""
-    leading = 2 if len(columns) > 2 and columns[1].alignment != "r" else 1
-    beside = columns[:leading]
-    for column in columns[leading:]:
-        if len(beside) > leading and sum(each.letters for each in (*beside, column)) > _LINE_LETTERS:
-            yield beside
-            beside = columns[:leading]
-        beside.append(column)
-    yield beside
+def _rooms(columns: Sequence[Column]) -> list[float]:
+    """Each column's points. Where the line is too short, the widest columns of text give way, and wrap."""
+    widths = list(map(_width, columns))
+    is_text = [not holds_numbers(entries) for _, entries in columns]
+    for most in range(_LINE, 40, -4):
+        rooms = [min(width, most) if wraps else width for width, wraps in zip(widths, is_text, strict=True)]
+        if sum(rooms) <= _LINE:
+            break
+    return [room - _BETWEEN for room in rooms]
 
 
-def _tabular(columns: list[_Column], rows: slice) -> str:
-    lines = [
-        f"\\noindent\\begin{{tabular}}{{@{{}}{''.join(column.alignment for column in columns)}@{{}}}}",
-        "\\toprule",
-        " & ".join(column.title for column in columns) + r" \\",
-        "\\midrule",
-        *(" & ".join(row) + r" \\" for row in zip(*(column.cells[rows] for column in columns), strict=True)),
-        "\\bottomrule",
-        "\\end{tabular}%",
-    ]
-    return "\n".join(lines) + "\n"
+def _tabulars(columns: Sequence[Column]) -> Iterator[tuple[str, int]]:
+    """Each with its height in lines."""
+    rooms, sides = _rooms(columns), ["r" if holds_numbers(entries) else "l" for _, entries in columns]
+
+    def row(entries: Sequence[Entry]) -> tuple[str, int]:
+        cells = list(map(_set, entries, rooms, sides))
+        return " & ".join(text for text, _ in cells) + " \\\\\n", max(lines for _, lines in cells)
+
+    titles, top = row([Entry(title) for title, _ in columns])
+    opening = f"{{\\footnotesize\\tabcolsep=3pt\\noindent\\begin{{tabular}}{{@{{}}{''.join(sides)}@{{}}}}\n"
+    opening += f"\\toprule\n{titles}\\midrule\n"
+    closing = "\\bottomrule\n\\end{tabular}}%\n"
+    body, height = "", top
+    for text, lines in map(row, zip(*(entries for _, entries in columns), strict=True)):
+        if height + lines > _PAGE_LINES and body:
+            yield opening + body + closing, height
+            body, height = "", top
+        body, height = body + text, height + lines
+    yield opening + body + closing, height
 
 
-def _cell(cell: Cell) -> str:
-    text = escape(cell.text)
-    if cell.mark:
-        text = f"\\{'textbf' if cell.mark == 'best' else 'underline'}{{{text}}}"
-    return f"{text} {{\\scriptsize[{escape(cell.interval.replace(' to ', ', '))}]}}" if cell.interval else text
+def _set(entry: Entry, room: float, side: str) -> tuple[str, int]:
+    """An entry, and the lines that it takes."""
+    text = escape(entry.text)
+    if entry.mark:
+        text = f"\\{'textbf' if entry.mark == 'best' else 'underline'}{{{text}}}"
+    if entry.interval:
+        text += f" {{\\scriptsize[{escape(entry.interval.replace(' to ', ', '))}]}}"
+    if entry.is_number or len(entry.text) * _LETTER <= room + 1e-6:
+        return text, 1
+    ragged, text = "\\raggedleft" if side == "r" else "\\raggedright", text.replace("\\_", "\\_\\allowbreak{}")
+    return f"\\parbox[t]{{{room:.0f}pt}}{{{ragged}\\strut {text}\\strut}}", ceil(1.2 * len(entry.text) * _LETTER / room)

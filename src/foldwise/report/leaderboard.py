@@ -1,11 +1,13 @@
-"""How the models stand on one dataset under one scheme, read from the estimates and comparisons."""
+"""How the models stand on one dataset, under one scheme, by one measure.
+
+Every mark, sentence and figure takes its verdicts from here, so that one question has one answer.
+"""
 
 import math
-import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from foldwise.report import rounding
 from foldwise.report.names import label
@@ -16,30 +18,43 @@ from foldwise.settings.outline import DatasetOutline, SchemeOutline
 Relation = Literal["better", "worse", "equivalent", "unclear", "untested"]
 _FROM_A: dict[str, Relation] = {"a": "better", "b": "worse", "equivalent": "equivalent", "unclear": "unclear"}
 _REVERSED: dict[str, Relation] = {"better": "worse", "worse": "better"}
-TIED = ("equivalent", "unclear")
+RELATIONS = {
+    "better": "is better than",
+    "worse": "is worse than",
+    "equivalent": "is equivalent, within the margin, to",
+    "unclear": "cannot be told apart from",
+    "untested": "was not tested against",
+}
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     value: float
     low: float
     high: float
-    note: str
+    note: str = ""
 
 
 class Contrast(NamedTuple):
-    """One model less another."""
+    """One model less another. The interval and p allow for all the pairs that were tested."""
 
     difference: float = math.nan
     low: float = math.nan
     high: float = math.nan
-    p_holm: float = math.nan
-    test: str = ""
+    p: float = math.nan
     relation: Relation = "untested"
 
     def reversed(self) -> "Contrast":
-        relation = _REVERSED.get(self.relation, self.relation)
-        return Contrast(-self.difference, -self.high, -self.low, self.p_holm, self.test, relation)
+        return Contrast(-self.difference, -self.high, -self.low, self.p, _REVERSED.get(self.relation, self.relation))
+
+
+class Gap(NamedTuple):
+    """How far a model is behind the best of the others."""
+
+    gap: float
+    low: float
+    high: float
+    p: float
+    on_shortlist: bool
 
 
 @dataclass(frozen=True)
@@ -51,17 +66,53 @@ class Leaderboard:
     """Best first, for the models that have a value."""
     undefined: dict[str, str]
     """The other models that finished, each with the reason."""
+    ranked: list[str]
+    """Those of `estimates` that can be chosen: all but `prior` and those with `rank: false`, unless none is left."""
+    prior: str | None
     contrasts: dict[tuple[str, str], Contrast]
+    gaps: dict[str, Gap]
+    """For the models that were tested against the best."""
+    choice: Any
+    """The row of that table, if there is one."""
 
     @property
     def best(self) -> str:
-        return next(iter(self.estimates))
+        return self.choice.best if self.choice else self.ranked[0]
 
     @property
-    def anchor(self) -> str:
-        """The model that the others are tested against: the control, or else the best."""
-        control = self.dataset.judging.control
-        return control if control is not None and control in self.estimates else self.best
+    def recommended(self) -> str:
+        return (text_of(self.choice.recommended) if self.choice else "") or self.best
+
+    @cached_property
+    def shortlist(self) -> list[str]:
+        return [model for model in self.estimates if model in self.gaps and self.gaps[model].on_shortlist]
+
+    def is_ruled_out(self, model: str) -> bool:
+        return model in self.gaps and not self.gaps[model].on_shortlist
+
+    @property
+    def has_no_signal(self) -> bool:
+        """Whether the models were tested against `prior`, and none was shown to beat it."""
+        return bool(self.choice) and self.choice.beats_prior == "no"
+
+    def verdict(self, model: str) -> str:
+        if model == self.prior:
+            return "guessing"
+        if model not in self.gaps:
+            return "not ranked" if model in self.estimates and model not in self.ranked else "not tested"
+        if self.is_ruled_out(model):
+            return "ruled out"
+        return "best" if len(self.shortlist) == 1 else "may be best"
+
+    def mark(self, model: str) -> str:
+        """Nothing where there was no test."""
+        return "" if model not in self.shortlist else "best" if model == self.best else "shortlist"
+
+    def contrast(self, model: str, other: str) -> Contrast:
+        return self.contrasts.get((model, other)) or self.contrasts.get((other, model), Contrast()).reversed()
+
+    def loss(self, model: str) -> float:
+        return _loss(self.measure, self.estimates[model].value)
 
     @property
     def label(self) -> str:
@@ -78,46 +129,14 @@ class Leaderboard:
         return rounding.percent(1 - self.dataset.judging.alpha)
 
     @cached_property
-    def is_tested(self) -> bool:
-        return any(contrast.relation != "untested" for contrast in self.contrasts.values())
-
-    @cached_property
     def places(self) -> int:
         estimates = self.estimates.values()
         return rounding.decimals((each.value for each in estimates), (each.high - each.low for each in estimates))
 
-    def places_of(self, contrasts: Iterable[Contrast]) -> int:
-        """For differences: those of the estimates, or more where the pairing makes the intervals narrower."""
-        widths = [each.high - each.low for each in contrasts if each.high > each.low]
+    def places_of(self, differences: Iterable[Contrast | Gap]) -> int:
+        """Those of the estimates, or more where the pairing makes the intervals narrower."""
+        widths = [each.high - each.low for each in differences if each.high > each.low]
         return max(self.places, rounding.decimals((), widths)) if widths else self.places
-
-    def lead(self, model: str, other: str) -> Contrast:
-        """By how much a model is ahead of one that is no better, with the interval if they were tested."""
-        contrast = self.contrast(model, other)
-        if math.isnan(contrast.difference):
-            values = (_sort_key(self.measure, self.estimates[each].value) for each in (other, model))
-            return Contrast(operator.sub(*values))
-        return contrast if contrast.difference >= 0 else contrast.reversed()
-
-    def contrast(self, model: str, other: str) -> Contrast:
-        return self.contrasts.get((model, other)) or self.contrasts.get((other, model), Contrast()).reversed()
-
-    def related(self, other: str, *relations: str) -> list[str]:
-        """The models, best first, that stand in one of these relations to another."""
-        return [
-            model for model in self.estimates if model != other and self.contrast(model, other).relation in relations
-        ]
-
-    def mark(self, model: str) -> str:
-        """`best`, `tied` for a model that no test tells from the best, or nothing."""
-        if model not in self.estimates or len(self.estimates) < 2 or MEASURES[self.measure].better is None:
-            return ""
-        if self.shares_best_value(model):
-            return "best"
-        return "tied" if self.contrast(model, self.best).relation in TIED else ""
-
-    def shares_best_value(self, model: str) -> bool:
-        return math.isclose(self.estimates[model].value, self.estimates[self.best].value, rel_tol=1e-12)
 
     def value(self, model: str) -> str:
         return rounding.number(self.estimates[model].value, self.places)
@@ -125,46 +144,81 @@ class Leaderboard:
     def interval(self, model: str) -> str:
         return rounding.interval(self.estimates[model].low, self.estimates[model].high, self.places)
 
+    def written(self, estimate: Estimate) -> str:
+        """Such as `0.14 (95% interval 0.10 to 0.19)`."""
+        interval = rounding.interval(estimate.low, estimate.high, self.places)
+        return rounding.number(estimate.value, self.places) + f" ({self.level} interval {interval})" * bool(interval)
+
+    @property
+    def expected(self) -> Estimate:
+        """What the recommended model should reach on new cases: the honest score, where there is one."""
+        if self.is_honest:
+            return Estimate(self.choice.honest_value, self.choice.low, self.choice.high)
+        return self.estimates[self.recommended]
+
+    @property
+    def is_honest(self) -> bool:
+        return bool(self.choice) and not math.isnan(self.choice.honest_value)
+
 
 def leaderboards(results: Results, dataset: DatasetOutline, scheme: str) -> dict[str, Leaderboard]:
     """By measure, the headline first: the dataset's own, or error where the scheme gives no model that."""
-    estimates: dict[str, dict[str, Estimate]] = {dataset.judging.measure: {}}
-    for measure, model, value, low, high, note in _records(
-        results, "estimates", dataset, scheme, "measure model value low high note"
-    ):
-        estimates.setdefault(measure, {})[model] = Estimate(value, low, high, text_of(note))
-
-    contrasts: dict[str, dict[tuple[str, str], Contrast]] = {measure: {} for measure in estimates}
-    for measure, a, b, test, verdict, difference, low, high, p in _records(
-        results, "comparisons", dataset, scheme, "measure model_a model_b test verdict difference low high p_holm"
-    ):
-        if measure in contrasts and not math.isnan(p):
-            contrasts[measure][a, b] = Contrast(difference, low, high, p, test, _FROM_A.get(verdict, "untested"))
-
-    def board(measure: str) -> Leaderboard:
-        found = estimates[measure]
-        defined = [model for model in found if not math.isnan(found[model].value)]
-        defined.sort(key=lambda model: _sort_key(measure, found[model].value))
-        undefined = {model: found[model].note for model in found if model not in defined}
-        ranked = {model: found[model] for model in defined}
-        return Leaderboard(dataset, results.schemes[scheme], measure, ranked, undefined, contrasts[measure])
-
-    found = {measure: board(measure) for measure in estimates if measure in MEASURES}
-    if not found[dataset.judging.measure].estimates:
-        plain = [measure for measure in ("error", "rmse") if measure in found and found[measure].estimates]
-        return {measure: found[measure] for measure in (*plain, *found)}
-    return found
+    if (dataset.name, scheme) not in results.leaderboards:
+        results.leaderboards[dataset.name, scheme] = _read(results, dataset, scheme)
+    return results.leaderboards[dataset.name, scheme]
 
 
 def headline_of(by_measure: dict[str, Leaderboard]) -> Leaderboard:
     return next(iter(by_measure.values()))
 
 
-def _sort_key(measure: str, value: float) -> float:
+def _read(results: Results, dataset: DatasetOutline, scheme: str) -> dict[str, Leaderboard]:
+    def records(table: str, columns: str) -> zip:
+        rows = results.rows(table, dataset.name, scheme)
+        return zip(*(rows[column].tolist() for column in columns.split()), strict=True)
+
+    judging = dataset.judging
+    estimates: dict[str, dict[str, Estimate]] = {measure: {} for measure in (judging.measure, *judging.measures)}
+    for measure, model, value, low, high, note in records("estimates", "measure model value low high note"):
+        estimates.setdefault(measure, {})[model] = Estimate(value, low, high, text_of(note))
+    contrasts: dict[str, dict[tuple[str, str], Contrast]] = {}
+    for measure, a, b, verdict, difference, low, high, p in records(
+        "comparisons", "measure model_a model_b verdict difference low_adjusted high_adjusted p_adjusted"
+    ):
+        if not math.isnan(p):
+            contrasts.setdefault(measure, {})[a, b] = Contrast(
+                difference, low, high, p, _FROM_A.get(verdict, "untested")
+            )
+    gaps: dict[str, dict[str, Gap]] = {}
+    for measure, model, gap, low, high, p, is_on in records(
+        "shortlist", "measure model gap gap_low gap_high p on_shortlist"
+    ):
+        if not math.isnan(p):
+            gaps.setdefault(measure, {})[model] = Gap(gap, low, high, p, bool(is_on))
+    choices = {row.measure: row for row in results.records("choice", dataset.name, scheme)}
+
+    def board(measure: str) -> Leaderboard:
+        found = estimates[measure]
+        defined = [model for model in found if not math.isnan(found[model].value)]
+        defined.sort(key=lambda model: _loss(measure, found[model].value))
+        return Leaderboard(
+            *(dataset, results.schemes[scheme], measure),
+            estimates={model: found[model] for model in defined},
+            undefined={model: found[model].note for model in found if model not in defined},
+            ranked=[model for model in defined if results.models[model].rank] or defined,
+            prior=next((model for model in results.models_of_type("prior") if model in defined), None),
+            contrasts=contrasts.get(measure, {}),
+            gaps=gaps.get(measure, {}),
+            choice=choices.get(measure),
+        )
+
+    found = {measure: board(measure) for measure in estimates if measure in MEASURES}
+    if not found[judging.measure].estimates:
+        plain = [measure for measure in ("error", "rmse") if measure in found and found[measure].estimates]
+        return {measure: found[measure] for measure in (*plain, *found)}
+    return found
+
+
+def _loss(measure: str, value: float) -> float:
     """What sorts the best first. Float noise breaks no tie, so that tied models keep the study's order."""
     return float(f"{as_loss(measure, value):.12g}")
-
-
-def _records(results: Results, table: str, dataset: DatasetOutline, scheme: str, columns: str) -> zip:
-    rows = results.rows(table, dataset.name, scheme)
-    return zip(*(rows[column].tolist() for column in columns.split()), strict=True)

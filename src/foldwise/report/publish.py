@@ -7,8 +7,8 @@ from pathlib import Path
 
 from foldwise.records.tables import COLUMNS
 from foldwise.report import bibliography, latex, prose
-from foldwise.report.contents import Contents, gather
-from foldwise.report.page import page
+from foldwise.report.names import printable
+from foldwise.report.page import Page
 from foldwise.report.results import Results, Tables
 from foldwise.report.saved_figure import SavedFigure
 from foldwise.report.spreadsheet import csv_bytes
@@ -26,19 +26,17 @@ _ALWAYS = (
 def publish(outline: Outline, tables: Tables, figures: Sequence[SavedFigure], cache: Path, folder: Path) -> None:
     """Files whose bytes are unchanged are left alone, and those that only an earlier report wrote are removed."""
     results = Results(outline, tables)
-    contents = gather(results)
+    page = Page(results)
     names = [name for name in dict.fromkeys([*COLUMNS, *tables]) if name in _ALWAYS or len(results.table(name))]
     files = {f"tables/{name}.csv": csv_bytes(results.table(name)) for name in names}
-    files |= {path: text.encode() for path, text in (_latex_tables(contents) | _methods(contents)).items()}
+    files |= {
+        path: text.encode()
+        for path, text in (_latex_tables(page) | _methods(page.methods) | _captions(figures)).items()
+    }
     images = {
-        f"figures/{figure.name}.{kind}": cache / path
-        for figure in figures
-        for kind, path in figure.files.items()
-        if kind in outline.figures.formats or figure.is_timed
+        f"figures/{figure.name}.{kind}": cache / path for figure in figures for kind, path in figure.files.items()
     }
     written = sorted([*files, *images])
-    svgs = {figure.name: read_sealed(cache / figure.files["svg"]) for figure in figures}
-    index = page(outline, contents, figures, svgs, written)
 
     # The list of files goes first, so that it covers all that is there if this is cut short.
     _remove_leftovers(folder, written)
@@ -47,7 +45,7 @@ def publish(outline: Outline, tables: Tables, figures: Sequence[SavedFigure], ca
         _update(folder / path, content)
     for path, source in images.items():
         _update(folder / path, read_sealed(source))
-    _update(folder / _PAGE, index.encode())
+    _update(folder / _PAGE, page.html.encode())
 
 
 def published_files(folder: Path) -> list[str]:
@@ -62,22 +60,30 @@ def holds_a_study(folder: Path) -> bool:
     return False
 
 
-def _latex_tables(contents: Contents) -> dict[str, str]:
+def _latex_tables(page: Page) -> dict[str, str]:
     """A file for each table that the page shows, and one for all those drawn from each CSV file."""
     files: dict[str, str] = {}
     gathered: dict[str, list[str]] = {}
-    for place, grid in contents.grids():
-        body = files[f"tables/{grid.name}.tex"] = latex.table(grid)
-        gathered.setdefault(grid.table, []).append(latex.titled(grid, place, body))
+    for place, shown in page.tables:
+        body = files[f"tables/{shown.name}.tex"] = latex.table(shown)
+        if shown.table:
+            gathered.setdefault(shown.table, []).append(latex.titled(shown, place, body))
     return files | {f"tables/{table}.tex": "".join(parts) for table, parts in gathered.items()}
 
 
-def _methods(contents: Contents) -> dict[str, str]:
-    text = prose.typeset(contents.methods, latex.escape, latex.escape, lambda keys: f"\\cite{{{','.join(keys)}}}")
+def _methods(paragraph: str) -> dict[str, str]:
+    def cite(keys: list[str]) -> str:
+        return f"\\cite{{{','.join(keys)}}}"
+
     return {
-        "methods.tex": f"{text}\n",
-        "methods.bib": "\n".join(map(bibliography.bibtex, prose.cited(contents.methods))),
+        "methods.tex": prose.typeset(paragraph, latex.escape, latex.escape, cite, latex.escape) + "\n",
+        "methods.bib": "\n".join(map(bibliography.bibtex, prose.cited(paragraph))),
     }
+
+
+def _captions(figures: Sequence[SavedFigure]) -> dict[str, str]:
+    entries = [f"{each.name}\n{printable(each.title)}. {printable(each.caption)}\n" for each in figures]
+    return {"figures/captions.txt": "\n".join(entries)} if entries else {}
 
 
 def _provenance(outline: Outline, files: list[str]) -> bytes:

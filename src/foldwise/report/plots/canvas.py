@@ -1,11 +1,10 @@
 """A figure at print size, laid out once, in points from its top left corner."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
-import seaborn as sns
 from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -16,32 +15,25 @@ from matplotlib.ticker import Formatter, MaxNLocator
 from matplotlib.transforms import Affine2D
 
 from foldwise.report.names import printable
-from foldwise.report.style import Look
+from foldwise.report.style import FONT, Look
 from foldwise.settings.figures import Figures
 
-FONT = 7.0
-"""The smallest type, in points."""
 LINE = 10.0
 """The height of a line of text."""
 EDGE = 3.0
 AXIS = 27.0
 """The room that an x axis takes, with its label."""
 Y_AXIS = 39.0
-INK, MUTED, FAINT = "0.15", "0.4", "0.82"
-PALETTE = sns.color_palette("colorblind")
+MUTED, FAINT = "0.4", "0.82"
 _SAMPLE = 22.0
 Style = dict[str, Any]
 Entry = tuple[str, str, Style]
 """A name in a legend, a remark beside it, and the style of its line."""
 
 
-def colour_of(look: Look) -> Any:
-    return PALETTE[look.colour] if isinstance(look.colour, int) else look.colour
-
-
 def point_style(look: Look) -> Style:
     size = {"*": 6.5, "s": 3.8, "D": 3.5}.get(look.marker, 4.5)
-    return {"color": colour_of(look), "marker": look.marker, "markersize": size, "linestyle": "none"}
+    return {"color": look.colour, "marker": look.marker, "markersize": size, "linestyle": "none"}
 
 
 def line_style(look: Look) -> Style:
@@ -97,9 +89,9 @@ def wrapped(text: str, room: float) -> list[str]:
 class Canvas:
     """Matplotlib's layout engines and legends measure every label again for each format; this measures once."""
 
-    def __init__(self, style: Figures, looks: Mapping[str, Look]) -> None:
+    def __init__(self, style: Figures, looks: dict[str, Look]) -> None:
         self.width = width = style.millimetres / 25.4 * 72
-        self.is_wide = style.is_wide
+        self.style, self.is_wide = style, style.is_wide
         self.looks = looks
         self.bottom = EDGE
         """How far down the canvas is filled."""

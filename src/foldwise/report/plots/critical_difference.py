@@ -1,29 +1,27 @@
 """The critical-difference diagram (Demšar 2006), with groups from pairwise tests."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from foldwise.report.plots.canvas import (
     EDGE,
-    INK,
     LINE,
     MUTED,
     Canvas,
     all_fitted,
-    colour_of,
     point_style,
     text_width,
     widest,
 )
+from foldwise.report.shapes import RankDiagram
+from foldwise.report.style import INK
 
 _BAR_PITCH = 4.5
 _LEAST_PER_RANK = 3.5
 
 
-def diagram(canvas: Canvas, models: Sequence[str], ranks: Sequence[float], groups: Sequence[tuple[int, int]]) -> None:
-    """Models by rising mean rank, and the first and last of each run of models that no test tells apart."""
+def diagram(canvas: Canvas, shape: RankDiagram) -> None:
+    models, ranks, groups = shape.models, shape.ranks, shape.groups
     count, half = len(models), -(-len(models) // 2)
     rank_room = text_width(f" {count}.0") + 2
     labels = all_fitted(models, (0.3 if canvas.is_wide else 0.34) * canvas.width - rank_room)
@@ -51,7 +49,7 @@ def diagram(canvas: Canvas, models: Sequence[str], ranks: Sequence[float], group
     for place, (model, text, rank) in enumerate(zip(models, labels, ranks, strict=True)):
         side, row, end = (-1, place, left - 6) if place < half else (1, count - 1 - place, right + 6)
         y, look, align = top + row * (LINE + 1), canvas.looks[model], "right" if side < 0 else "left"
-        canvas.line([x(rank), x(rank), end], [axis, y, y], color=colour_of(look), linewidth=0.7)
+        canvas.line([x(rank), x(rank), end], [axis, y, y], color=look.colour, linewidth=0.7)
         canvas.line([x(rank)], [axis], **point_style(look), zorder=4)
         canvas.text(end + 3 * side, y, f"{rank:.1f}", align, color=MUTED)
         canvas.text(end + (3 + rank_room) * side, y, text, align)

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import matplotlib.style
@@ -11,12 +11,23 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from foldwise.report.plots.canvas import FONT, INK, Canvas
+from foldwise.report import shapes
+from foldwise.report.plots import critical_difference, heatmaps, lines, rows, scatter
+from foldwise.report.plots.canvas import Canvas
 from foldwise.report.plots.fonts import trimmed
-from foldwise.report.style import Look
+from foldwise.report.style import FONT, INK, Look
 from foldwise.settings.figures import Figures
 
 DPI = 300
+_PLOTS: dict[type, Callable[[Canvas, Any], None]] = {
+    shapes.Dots: rows.dots,
+    shapes.Records: rows.records,
+    shapes.Lines: lines.lines,
+    shapes.Clouds: scatter.clouds,
+    shapes.AgainstTime: scatter.against_time,
+    shapes.Heatmaps: heatmaps.heatmaps,
+    shapes.RankDiagram: critical_difference.diagram,
+}
 _RUN_LENGTH = 3
 """zlib's strategy for flat colour."""
 _METADATA: dict[str, dict[str, None]] = {
@@ -44,9 +55,8 @@ _THEME = {
 
 
 def render(
-    draw: Callable[..., None],
-    arguments: Mapping[str, Any],
-    looks: Mapping[str, Look],
+    shape: shapes.Shape,
+    looks: dict[str, Look],
     style: Figures,
     fonts: Sequence[str],
     formats: Iterable[str],
@@ -56,7 +66,7 @@ def render(
     with matplotlib.style.context(["default", _THEME, {"font.family": [quick, *fonts]}]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         canvas = Canvas(style, looks)
-        draw(canvas, **arguments)
+        _PLOTS[type(shape)](canvas, shape)
         figure = canvas.finish()
         files = {kind: _png(figure) if kind == "png" else _vector(figure, kind) for kind in formats}
     if "svg" in files:  # Its text is set by the viewer, which knows the font by its own name, or may lack it.

@@ -1,1 +1,0 @@
-"""Which figures a report has, with their data, titles and captions."""

@@ -1,0 +1,85 @@
+"""The data, and what was done to them."""
+
+from collections.abc import Iterator
+
+from foldwise.report.display_table import texts
+from foldwise.report.names import capital, counted, listed
+from foldwise.report.prose import message, name, names
+from foldwise.report.results import Results
+from foldwise.report.sections.section import Section, View
+from foldwise.settings.outline import DatasetOutline
+
+
+def sections(view: View) -> Iterator[Section]:
+    facts = _facts(view.dataset)
+    columns = [("Fact", texts(facts)), ("Value", texts(facts.values()))]
+    table = view.table("", "The table that was used", "", columns, "data")
+    notes = [message(finding.message) for finding in view.dataset.summary.findings]
+    done = " ".join([*preparation(view.dataset), *encoding(view.results, [view.dataset])])
+    yield Section("data", "The data, and what was done to them", [table, done, *notes])
+
+
+def _facts(dataset: DatasetOutline) -> dict[str, str]:
+    summary, judging = dataset.summary, dataset.judging
+    classes = [f"{name} ({count:,})" for name, count in zip(summary.classes, summary.class_counts, strict=False)]
+    features = f"{len(summary.features):,}" + f", of which {summary.categorical:,} categorical" * (
+        summary.categorical > 0
+    )
+    facts = {
+        "Task": f"{capital(summary.task)} of {summary.target}",
+        "Rows": f"{summary.rows:,}" + f", and {summary.test_rows:,} in an outside test set" * (summary.test_rows > 0),
+        "Features": features if summary.features else "",
+        "Classes": listed(classes, 30),
+        "Positive class": positive_class(dataset) or "",
+        "Missing values": f"{summary.missing_values:,}" if summary.features else "",
+        "Groups": f"{summary.groups:,}" + f", by {summary.group}" * bool(summary.group) if summary.groups else "",
+        "Time": summary.time or "",
+        "Threshold": f"{judging.threshold:g}" if judging.threshold else "",
+        "Source": summary.credit or "",
+    }
+    return {title: fact for title, fact in facts.items() if fact}
+
+
+def positive_class(dataset: DatasetOutline) -> str | None:
+    return (dataset.judging.positive or dataset.summary.positive) if len(dataset.summary.classes) == 2 else None
+
+
+def left_out(dataset: DatasetOutline) -> list[str]:
+    """Every column that no model sees, in a phrase for each reason."""
+    reasons: dict[str, list[str]] = {}
+    for column, reason in dataset.summary.left_out.items():
+        reasons.setdefault(reason, []).append(column)
+    return [f"{names(columns, len(columns))} ({message(reason.rstrip('.'))})" for reason, columns in reasons.items()]
+
+
+def preparation(dataset: DatasetOutline) -> Iterator[str]:
+    """What was done to one dataset before it was split."""
+    summary, whose = dataset.summary, name(dataset.name)
+    if dropped := summary.details.get("rows_without_target"):
+        yield f"In {whose}, {counted(dropped, 'row')} had no value of {name(summary.target)} and were left out."
+    if columns := left_out(dataset):
+        yield f"In {whose}, no model saw {'; '.join(columns)}."
+    if positive := positive_class(dataset):
+        threshold = dataset.judging.threshold
+        rule = f", predicted from a probability of {threshold:g}" if threshold else ""
+        yield f"The positive class of {whose} was {name(positive)}{rule}."
+    if summary.groups:
+        kept = (
+            f"that share a value of {name(summary.group)}" if summary.group else "that belong together, such as copies,"
+        )
+        yield f"Rows of {whose} {kept} stayed on one side of every split ({counted(summary.groups, 'group')})."
+
+
+def encoding(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
+    """What was done to the features inside each training set."""
+    if not any(dataset.summary.features for dataset in datasets):
+        return
+    steps = ["numbers were standardised"]
+    if missing := sum(dataset.summary.missing_values for dataset in datasets):
+        steps.append("a missing number was replaced by the training mean (naive Bayes skipped it)")
+    if any(dataset.summary.categorical for dataset in datasets):
+        steps.append("each category" + ", missing included," * bool(missing) + " became a 0/1 column")
+    yield (
+        f"Tree models took the features as they were{', gaps included' * bool(missing)}. For the other models, "
+        f"{listed(steps)}, always as learnt from the training rows alone."
+    )

@@ -1,1 +1,0 @@
-"""The tables that people read: rounded and marked, for the page and for LaTeX."""
