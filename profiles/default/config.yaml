@@ -5,7 +5,6 @@ force-use-threads: true
 # The default scheduler takes over a second a job in a large study.
 scheduler: greedy
 scheduler-subsample: 50
-max-jobs-per-timespan: 10000/1s
 keep-going: true
 # foldwise decides what is stale by content, and holds a lock that ends with its process.
 rerun-triggers: [mtime]

@@ -15,7 +15,7 @@ import pandas as pd
 
 from foldwise.datasets.reading.dataframes import write_frame
 from foldwise.errors import StudyError
-from foldwise.store.frames import read_frames
+from foldwise.store.columnar import read_frames
 
 
 class Tables(dict[str, pd.DataFrame]):
@@ -54,7 +54,7 @@ def run(
         arguments = [study, settings, cores, [profile] if profile else [], list(flags)]
         order.write_text(json.dumps(arguments, default=lambda value: _plain(value, scratch)))
         # Snakemake wants the main thread, its signals and its event loop, which a notebook has taken.
-        with subprocess.Popen([sys.executable, "-P", "-m", "foldwise.jobs.embedded", order, answer]) as process:
+        with subprocess.Popen([sys.executable, "-P", "-m", "foldwise.jobs.launch", order, answer]) as process:
             try:
                 process.wait()
             except KeyboardInterrupt:

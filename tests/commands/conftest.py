@@ -96,7 +96,9 @@ class Folder:
         return self.command("run", study, "--cores", "2", *arguments, **more)
 
     def blocks(self):
-        return {path.name: path.stat().st_mtime_ns for path in self.path.glob("results/**/*.block")}
+        """The time at which each stored block was written, by its name, which holds its key."""
+        found = self.path.glob("results/**/*.*-*.parquet")
+        return {path.name: path.stat().st_mtime_ns for path in found if path.read_bytes().startswith(b"PAR1")}
 
     def fitted_by(self, **more):
         """How many cells a run fits."""

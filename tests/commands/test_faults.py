@@ -1,4 +1,3 @@
-import json
 import os
 import pickle
 import random
@@ -32,6 +31,9 @@ def test_a_broken_model_fails_its_own_cell_and_the_next_run_tries_it_again(folde
     assert all(reason in failed[model] for model, reason in reasons.items())
     assert set(folder.table("estimates").model) == {"lda", "prior"}
     assert "the probe broke" in (folder / "reports/study/index.html").read_text()
+    log = max(folder.path.glob("results/**/logs/fit/data.cv.raise.*"), key=os.path.getsize)
+    assert "probe.py" in log.read_text()
+    assert log.read_text() in (folder / "results/foldwise/workers.log").read_text()
 
     (folder / "broken").unlink()
     assert folder.fitted_by() == len(reasons)
@@ -54,7 +56,7 @@ def test_a_signal_stops_a_hung_fit_and_leaves_no_process(folder, number):
 
 def test_a_worker_whose_run_died_while_it_started_does_no_work(tmp_path):
     (ours, theirs), (watched, lifeline) = Pipe(), Pipe(duplex=False)
-    ours.send_bytes(json.dumps(["os:mkdir", [str(tmp_path / "worked")]]).encode())
+    ours.send(((tmp_path / "worked").mkdir, None))
     ours.close()
     lifeline.close()
     descriptors = [theirs.fileno(), watched.fileno()]
@@ -73,7 +75,7 @@ def test_a_study_killed_at_ten_random_moments_gives_the_report_of_one_never_stop
     # Unlike `rglob`, `os.walk` passes over a folder that the run removes meanwhile.
     def written(where):
         walked = (step for part in ("results", "reports") for step in os.walk(where / part))
-        return sum(len(files) for parent, _, files in walked if "runs" not in Path(parent).parts)
+        return sum(len(files) for parent, _, files in walked if "logs" not in Path(parent).parts)
 
     blocks, total = len(other_folder.blocks()), written(other_folder)
     rng = random.Random(1)
@@ -89,7 +91,7 @@ def test_a_study_killed_at_ten_random_moments_gives_the_report_of_one_never_stop
 
 def test_after_a_full_disk_or_damaged_artifacts_the_same_command_finishes(folder):
     folder.write(resampling={"kfold": {"repeats": 10}})
-    limit = 20_000
+    limit = 8_000
     folder.env["PYTHONDONTWRITEBYTECODE"] = "1"  # or Python leaves cut-off bytecode in the checkout
     said = folder.run(status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
     assert "cannot write" in said
@@ -102,7 +104,7 @@ def test_after_a_full_disk_or_damaged_artifacts_the_same_command_finishes(folder
     for path in artifacts:
         with pytest.raises(Exception):  # noqa: B017
             pickle.loads(path.read_bytes())
-    flipped = next(path for path in artifacts if path.suffix == ".block")
+    flipped = next(path for path in artifacts if path.name in folder.blocks())
     for path in artifacts:
         content = path.read_bytes()
         half = len(content) // 2

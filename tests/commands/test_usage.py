@@ -40,7 +40,7 @@ def test_snakemake_runs_a_study_file_without_mixing_in_the_default_study(folder,
     shutil.copy(root / "Snakefile", folder.path)
     for part in ("workflow", "profiles", "config"):
         shutil.copytree(root / part, folder / part)
-    assert "fit/sonar.cv.forest" in folder.command("-n", program="snakemake")
+    assert "dataset=glass, scheme=cv, model=bagging-tree" in folder.command("-n", program="snakemake")
     folder.write(datasets={"data": {"path": "data.csv", "target": "y", "positive": "no"}})
     flags = ["--cores", "2", "--configfile", "study.yaml"]
     said = folder.command(*flags, program="snakemake")

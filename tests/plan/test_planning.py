@@ -8,12 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from foldwise.errors import StudyError
+from foldwise.jobs.graph import Graph
+from foldwise.jobs.session import Session
+from foldwise.jobs.upkeep import Holdings
 from foldwise.plan.effort import block_bounds
-from foldwise.plan.planning import make_plan
-from foldwise.plan.progress import everything
-from foldwise.plan.schedule import schedule
 from foldwise.settings.study import parse_study
-from foldwise.workers.pool import Workers
 
 DATA = {"path": "data.csv", "target": "y"}
 
@@ -29,10 +28,10 @@ def plan(tmp_path_factory):
         frame.to_csv(folder / name, index=False)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        workers = Workers()
+        session = Session(1)
         base = {"datasets": {"d": DATA}, "learners": ["lda"], "ensembles": [], "references": []}
-        yield lambda **sections: make_plan(parse_study(base | sections, Path.cwd(), "s", "s.yaml"), workers, 1)
-        workers.close()
+        yield lambda **sections: session.plan(parse_study(base | sections, Path.cwd(), "s", "s.yaml"))
+        session.workers.close()
 
 
 def test_a_rare_class_makes_auc_the_headline_and_costs_follow_the_positive_class(plan):
@@ -69,7 +68,7 @@ def test_an_analysis_is_not_run_on_a_few_single_rows(plan):
 def test_a_view_holds_the_columns_that_its_patterns_match(plan):
     views = {"sound": ["ac_*"], "body": "age [y]"}
     made = plan(datasets={"d": DATA | {"views": views}}, learners={"lda": {"view": "sound"}, "knn": {"view": "body"}})
-    assert {cell.recipe.columns for cell in made.cells.values()} == {("ac_1", "ac_2"), ("age [y]",), None}
+    assert {cell.recipe.columns for cell in made.cells} == {("ac_1", "ac_2"), ("age [y]",), None}
 
 
 @pytest.mark.parametrize(
@@ -98,13 +97,17 @@ def test_what_the_data_cannot_support_is_refused_before_anything_runs(plan, sect
 
 
 def test_a_cluster_gets_cheap_cells_in_bundles_and_a_long_cell_in_pieces(plan):
-    cheap = plan(learners={f"k{k}": {"type": "knn", "k": k} for k in range(1, 40)})
+    cheap = plan(learners={f"k{k}": {"type": "knn", "k": k} for k in range(1, 40)}, resampling=["kfold"])
     long = plan(datasets={"twonorm": {"rows": 20_000}}, ensembles={"forest": {"size": 5000}}, resampling=["kfold"])
     for made, fewest, most in ((cheap, 1, 1), (long, 5, 12)):
-        jobs = [job for name, job in schedule(made, everything(made), nodes=100).items() if name.startswith("fit/")]
+        graph = Graph(Holdings(made), nodes=100)
+        jobs = [graph.job(path) for path in graph.job(made.panels[0].evaluation).inputs["predictions"]]
         assert fewest <= len(jobs) <= most
-        assert sorted(call.output for job in jobs for call in job.calls) == sorted(map(str, everything(made).blocks))
-        assert all(job.minutes * 60 > job.seconds for job in jobs)
+        assert sorted(call.output for job in jobs for call in job.calls) == sorted(made.panels[0].files())
+        for job in jobs:
+            assert job.minutes * 60 > sum(
+                call.cell.seconds * (call.block.stop - call.block.start) for call in job.calls
+            )
 
 
 @settings(derandomize=True, deadline=None)

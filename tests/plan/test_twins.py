@@ -3,9 +3,8 @@ import pandas as pd
 import pytest
 
 from foldwise.errors import StudyError
-from foldwise.plan.planning import make_plan
+from foldwise.jobs.session import Session
 from foldwise.settings.study import parse_study
-from foldwise.workers.pool import Workers
 
 DATA = {"path": "data.csv", "target": "y"}
 
@@ -17,10 +16,10 @@ def plan(tmp_path_factory):
     frame.assign(ward=np.where(frame.y, "home", "icu")).to_csv(folder / "data.csv", index=False)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        workers = Workers()
+        session = Session(1)
         base = {"datasets": {"d": DATA}, "learners": ["lda"], "ensembles": [], "references": []}
-        yield lambda **sections: make_plan(parse_study(base | sections, folder, "s", "s.yaml"), workers, 1)
-        workers.close()
+        yield lambda **sections: session.plan(parse_study(base | sections, folder, "s", "s.yaml"))
+        session.workers.close()
 
 
 def test_a_dataset_with_a_suspected_leak_is_run_with_and_without_it(plan):

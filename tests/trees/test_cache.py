@@ -5,8 +5,6 @@ import sys
 from pathlib import Path
 
 import foldwise
-from foldwise.trees.kernels import location
-from foldwise.trees.kernels.warm import warm
 
 COMPILE = """
 import numba
@@ -18,23 +16,6 @@ print(len(_collapse.stats.cache_misses), numba.config.CACHE_DIR)
 def start(code, **variables):
     environment = os.environ | {name: str(value) for name, value in variables.items()}
     return subprocess.Popen([sys.executable, "-c", code], env=environment, stdout=subprocess.PIPE, text=True)
-
-
-def test_warming_is_seen_without_loading_a_numeric_library():
-    warm()
-    code = "import sys, foldwise.trees.kernels.location as l; print(l.is_warm(), {'numpy', 'numba'} & set(sys.modules))"
-    assert start(code).communicate()[0] == "True set()\n"
-
-
-def test_the_cache_is_cold_until_every_part_is_warm(tmp_path, monkeypatch):
-    warm()
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    assert location.cache_folder().parent == tmp_path
-    location.cache_folder().mkdir()
-    for part in location.PARTS:
-        assert not location.is_warm()
-        warm(part)
-    assert location.is_warm()
 
 
 def test_two_processes_compile_once_and_a_half_written_cache_heals(tmp_path):

@@ -1,28 +1,40 @@
-rule figures:
-    """Evaluate one dataset under one scheme, and draw its figures."""
+rule draw:
+    """Draw the figures of one dataset under one scheme."""
     input:
-        foldwise.needs,
+        unpack(foldwise.inputs(layout.DRAWINGS)),
     output:
-        touch(wiring.RECEIPT),
-    wildcard_constraints:
-        run=foldwise.run_pattern,
-        job="figures/[^/]+",
+        layout.DRAWINGS,
+    log:
+        layout.DRAW_LOG,
     resources:
-        mem_mb=foldwise.megabytes,
-        runtime=foldwise.minutes,
+        **foldwise.resources(layout.DRAWINGS),
     run:
-        foldwise.work(wildcards)
+        foldwise.make(output[0], log[0])
 
 
 rule report:
-    """Gather all tables and figures. Fails, with the report written, if a cell did."""
+    """Gather all tables and figures into reports/<study>/."""
     input:
-        foldwise.needs,
+        unpack(foldwise.inputs(foldwise.page)),
     output:
-        wiring.STAMP,
-    wildcard_constraints:
-        run=foldwise.run_pattern,
+        touch(foldwise.page),
+    log:
+        foldwise.folder.log("report"),
     localrule: True
     retries: 0
     run:
-        foldwise.report(wildcards)
+        foldwise.make(output[0], log[0])
+
+
+rule conclude:
+    """Print the answer, and fail if a cell did. Snakemake would remove the page if `report` itself failed."""
+    input:
+        foldwise.page,
+    output:
+        foldwise.folder.complete,
+    log:
+        foldwise.folder.log("conclude"),
+    localrule: True
+    retries: 0
+    run:
+        foldwise.conclude()

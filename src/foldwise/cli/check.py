@@ -4,31 +4,31 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from foldwise.errors import printable
-from foldwise.jobs.session import Run
-from foldwise.plan.progress import cached_cells
+from foldwise.jobs.upkeep import Holdings
+from foldwise.plan.planning import Plan
 from foldwise.settings.outline import DatasetOutline
 
 LISTED_CLASSES = 12
 
 
-def describe(run: Run) -> str:
-    cells = defaultdict(list)
-    for (dataset, scheme, model), cached in cached_cells(run.plan).items():
+def describe(plan: Plan) -> str:
+    holdings, cells = Holdings(plan), defaultdict(list)
+    for (dataset, scheme, model), cached in holdings.cached_cells().items():
         cells[dataset, scheme].append(model + "*" * cached)
     skipped = defaultdict(list)
-    for problem in run.plan.problems:
+    for problem in plan.problems:
         if problem.kind == "skipped":
             skipped[problem.dataset].append(
                 f"  skipped {' '.join([problem.scheme, problem.model]).strip()}: {problem.message}"
             )
     lines: list[str] = []
-    for outline in run.plan.outline.datasets:
+    for outline in plan.outline.datasets:
         lines += _audit(outline)
         lines += [f"  cells under {scheme}: {', '.join(cells[outline.name, scheme])}" for scheme in outline.schemes]
         lines += [*skipped.pop(outline.name, []), ""]
     for dataset, reasons in skipped.items():
         lines += [dataset, *reasons, ""]
-    return "\n".join(map(printable, [*lines, f"{run.opening()} (marked *). Nothing was fitted."]))
+    return "\n".join(map(printable, [*lines, f"{holdings.opening()} (marked *). Nothing was fitted."]))
 
 
 def _audit(dataset: DatasetOutline) -> Iterator[str]:

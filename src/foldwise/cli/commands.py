@@ -110,10 +110,9 @@ def init(source: str, output: str | None, **options: Any) -> None:
 def check(source: str, **options: Any) -> None:
     """Validate, audit the data and list the cells; fit nothing."""
     from foldwise.cli.check import describe
-    from foldwise.jobs.opening import open_run
     from foldwise.jobs.session import Session
 
-    click.echo(describe(open_run(Session(exclusive=False), source, _given(options))))
+    click.echo(describe(Session().open(source, _given(options))))
 
 
 @foldwise.command()
@@ -123,11 +122,10 @@ def check(source: str, **options: Any) -> None:
 def export(source: str, dataset: str | None, scheme: str | None, **options: Any) -> None:
     """Print a study's test predictions as long CSV."""
     from foldwise.jobs.export import export as predictions_of
-    from foldwise.jobs.opening import open_run
     from foldwise.jobs.session import Session
     from foldwise.report.spreadsheet import write_csv
 
-    frame, absent = predictions_of(open_run(Session(exclusive=False), source, _given(options)).plan, dataset, scheme)
+    frame, absent = predictions_of(Session().open(source, _given(options)), dataset, scheme)
     write_csv(frame, sys.stdout.buffer)
     if absent:
         click.echo(f"foldwise: left out, as failed or not yet fitted: {', '.join(absent)}.", err=True)
@@ -164,12 +162,12 @@ def compare(predictions: str, **options: Any) -> None:
 @click.option("--dry-run", "-n", is_flag=True, help="Only say how much would go.")
 def clean(studies: tuple[str, ...], dry_run: bool, **options: Any) -> None:
     """Free the cached results that none of STUDIES uses."""
-    from foldwise.jobs.clean import clean as remove_unused
-    from foldwise.jobs.opening import open_run
     from foldwise.jobs.session import Session
+    from foldwise.jobs.upkeep import clean as remove_unused
 
     session = Session()
-    count, size = remove_unused([open_run(session, study, _given(options)).plan for study in studies], dry_run)
+    session.lock()
+    count, size = remove_unused([session.open(study, _given(options)) for study in studies], dry_run)
     click.echo(f"{'Would remove' if dry_run else 'Removed'} {count:,} unused files ({size / 1e6:,.1f} MB).")
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from foldwise.errors import StudyError
-from foldwise.jobs.opening import open_run, table_document
 from foldwise.jobs.session import Session
 from foldwise.plan.starter import starter_text
 from foldwise.settings.study_file import SUFFIXES
@@ -15,9 +14,9 @@ from foldwise.store.files import write_atomically
 def write_starter(source: str, options: dict[str, Any], output: Path | None) -> Path:
     if Path(source).suffix.lower() in SUFFIXES:
         raise StudyError(f"{source} is a study already. Give `init` a data file.")
-    session = Session(exclusive=False)
-    document = table_document(session, source, options)
-    open_run(session, document, {})
+    session = Session()
+    document = session.starter(source, options)
+    session.open(document, {})
     path = output or Path(f"{document['name']}.yaml")
     if path.suffix.lower() not in SUFFIXES[:2]:
         raise StudyError(f"--output: a study file's name ends in .yaml, which {path} does not.")

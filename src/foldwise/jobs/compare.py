@@ -9,10 +9,9 @@ import pandas as pd
 from foldwise.datasets.predictions.options import Options
 from foldwise.datasets.predictions.outside import read_predictions
 from foldwise.datasets.predictions.score_table import read_scores
-from foldwise.jobs.publish import write_report
-from foldwise.jobs.session import print_ending
+from foldwise.jobs.launch import print_ending
+from foldwise.jobs.write_report import write_report
 from foldwise.plan.planning import library_versions
-from foldwise.plan.progress import report_folder, report_page
 from foldwise.plan.survey import stem_of
 from foldwise.report.drawing import draw_panel
 from foldwise.report.publish import holds_a_study
@@ -28,7 +27,7 @@ def compare_file(path: Path, given: Mapping[str, Any]) -> tuple[dict[str, pd.Dat
     """The report's tables and its page."""
     options = checked(Options, dict(given), "")
     name = checked_name(options.name or stem_of(path))
-    if holds_a_study(report_folder(name)):
+    if holds_a_study(layout.StudyFolder(name).report):
         name = checked_name(f"{name}-predictions")
     if options.scores:
         outline, estimates = read_scores(path, options)
@@ -42,5 +41,6 @@ def compare_file(path: Path, given: Mapping[str, Any]) -> tuple[dict[str, pd.Dat
     dataset = outline.datasets[0]
     problems = [Problem(kind="data", dataset=dataset.name, message=each.message) for each in dataset.summary.findings]
     tables, _ = write_report(outline, [tables], figures, problems)
-    print_ending(name, leaderboard(outline, tables))
-    return tables, report_page(name)
+    folder = layout.StudyFolder(name)
+    print_ending(folder, leaderboard(outline, tables))
+    return tables, folder.page.absolute()

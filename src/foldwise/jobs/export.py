@@ -4,12 +4,10 @@ import pandas as pd
 
 from foldwise.datasets.predictions.long_table import export_frame
 from foldwise.errors import StudyError, suggest
-from foldwise.jobs.gather import gather
+from foldwise.jobs.evaluate_panel import stored_panel
+from foldwise.jobs.upkeep import Holdings
 from foldwise.plan.planning import Plan
-from foldwise.records.panel import Panel
-from foldwise.store import layout
-from foldwise.store.arrays import read_table
-from foldwise.store.files import is_intact
+from foldwise.store.columnar import read_table
 
 
 def export(plan: Plan, dataset: str | None, scheme: str | None) -> tuple[pd.DataFrame, list[str]]:
@@ -19,17 +17,13 @@ def export(plan: Plan, dataset: str | None, scheme: str | None) -> tuple[pd.Data
     dataset = _choose("dataset", dataset, [each.name for each in plan.outline.datasets])
     panels = {panel.scheme.name: panel for panel in plan.panels if panel.dataset.name == dataset}
     panel = panels[_choose("scheme", scheme, list(panels))]
-    ready = {
-        name: stored for name, stored in panel.models.items() if all(is_intact(path) for _, path in stored.blocks())
-    }
+    holdings = Holdings(plan)
+    holdings.restore()
+    ready = [name for name, stored in panel.models.items() if all(map(holdings.is_sound, stored.files()))]
     if not ready:
         raise StudyError(f"{plan.study.origin}: nothing is fitted yet in this folder. Run the study first.")
-    predictions = {name: gather(stored) for name, stored in ready.items()}
-    table, models = read_table(layout.table(panel.table)), tuple(m for m in plan.outline.models if m.name in ready)
-    whole = Panel(
-        dataset, panel.scheme, panel.dataset.judging, table.y, table.classes, table.groups, models, predictions
-    )
-    return export_frame(table, panel.dataset.summary, whole), [name for name in panel.models if name not in ready]
+    frame = export_frame(read_table(panel.table), panel.dataset.summary, stored_panel(panel, plan.outline, ready))
+    return frame, [name for name in panel.models if name not in ready]
 
 
 def _choose(what: str, name: str | None, known: list[str]) -> str:

@@ -1,79 +1,137 @@
-"""One run of one study in the working directory: its lock, its workers and its plan."""
+"""Working in the current folder: its lock and its workers, and the plan of what a command names."""
 
 import atexit
 import os
-import shutil
 import sys
-from functools import cache, cached_property
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
-from foldwise.errors import CannotWrite
-from foldwise.plan.planning import Plan, make_plan
-from foldwise.plan.progress import Remaining, cached_cells, read_stamp, remaining, report_page
-from foldwise.settings.study import Study
+from foldwise.errors import CannotWrite, StudyError
+from foldwise.jobs.surveying import survey
+from foldwise.plan.planning import Plan, StageCode, make_plan
+from foldwise.plan.starter import starter_sections
+from foldwise.plan.survey import stem_of
+from foldwise.settings.catalogue import Catalogue
+from foldwise.settings.datasets import BUILT_IN
+from foldwise.settings.study import Study, TopLevel, parse_study
+from foldwise.settings.study_file import SUFFIXES, load_study
 from foldwise.store import layout
+from foldwise.store.keys import code_key, key_of, package_key
 from foldwise.workers.pool import Workers
+
+ORIGIN = "the table's study"
+
+Source = str | Mapping[str, Any]
+"""A study file, a data file, the name of a built-in set, or a study's plain values."""
 
 
 class Session:
-    def __init__(self, cores: int | None = None, exclusive: bool = True) -> None:
-        """An exclusive session waits for, and then shuts out, any other in this folder."""
+    def __init__(self, cores: int | None = None) -> None:
+        self.cores = cores or available_cores()
         try:
             layout.CACHE.mkdir(parents=True, exist_ok=True)
-            if exclusive:
-                _lock_folder(str(layout.LOCK.absolute()))
-            layout.LOG.touch()
+            layout.LOG.open("ab").close()
         except OSError as error:
             raise CannotWrite(f"cannot write in {layout.CACHE.absolute()}: {error.strerror}") from None
-        self.cores = cores or available_cores()
-        self.workers = Workers(layout.LOG.absolute())
-        atexit.register(self.workers.close)
+        self.workers = _workers(Path.cwd())
 
-    def prepare(self, study: Study) -> "Run":
-        return Run(self, make_plan(study, self.workers, self.cores))
+    def lock(self, wait: bool = True) -> bool:
+        """Shut out other runs until this process ends, however it ends. Says whether that could be done."""
+        lock = _lock(Path.cwd())
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            if not wait:
+                return False
+            print("Waiting for another foldwise run in this folder to end…", file=sys.stderr, flush=True)
+            lock.acquire()
+        return True
 
+    def begin_run(self) -> None:
+        """Take the lock, and clear away what only the run before had use for."""
+        self.lock()
+        _clear(Path.cwd())
 
-class Run:
-    def __init__(self, session: Session, plan: Plan) -> None:
-        self.session, self.plan = session, plan
-        self.concluded = False
+    def plan(self, study: Study) -> Plan:
+        """Read the study's data, unless the cache knows them, and work out its cells. Fits nothing."""
+        code = StageCode(
+            fit="foldwise.jobs.fit_block",
+            evaluate=key_of(package_key("foldwise.statistics"), code_key("foldwise.jobs.evaluate_panel")),
+            report=key_of(package_key("foldwise.report"), code_key("foldwise.jobs.write_report")),
+        )
+        catalogue = Catalogue(study)
+        return make_plan(catalogue, survey(study, len(catalogue.models), self.workers, self.cores), code)
 
-    @cached_property
-    def remaining(self) -> Remaining:
-        return remaining(self.plan)
+    def open(self, source: Source, options: Mapping[str, Any]) -> Plan:
+        """`options` holds top-level settings, and for a table its dataset's settings too."""
+        study = self.study(source, options)
+        with _about(study.name):
+            return self.plan(study)
 
-    def opening(self) -> str:
-        cells = cached_cells(self.plan)
-        return f"{self.plan.outline.name}: {len(cells):,} cells, {sum(cells.values()):,} cached"
+    def study(self, source: Source, options: Mapping[str, Any]) -> Study:
+        if isinstance(source, str) and Path(source).suffix.lower() not in SUFFIXES:
+            document = self.starter(source, options)
+            with _about(document["name"]):
+                return parse_study(document, Path.cwd(), document["name"], ORIGIN)
+        if stray := [key for key in options if key not in TopLevel.model_fields]:
+            raise StudyError(f"`{stray[0]}` goes with a data file. In a study, set it under the dataset's name.")
+        if isinstance(source, str):
+            return load_study(source, options)
+        return parse_study({**source, **options}, Path.cwd(), "study", "the study")
 
-    def conclude(self) -> int:
-        """Print the leaderboard and the report's path, and return the number of failures."""
-        stamp = read_stamp(self.plan.key)
-        assert stamp is not None
-        self.concluded = True
-        print_ending(self.plan.outline.name, stamp.leaderboard, stamp.failures)
-        return stamp.failures
-
-
-def print_ending(name: str, leaderboard: str, failures: int = 0) -> None:
-    retry = f"\nThe next run tries what failed again. Tracebacks are in {layout.LOG}.\n" if failures else ""
-    print(f"{leaderboard.rstrip()}\n{retry}\nReport: {report_page(name)}", flush=True)
+    def starter(self, source: str, options: Mapping[str, Any]) -> dict[str, Any]:
+        """The starter study of a data file or a built-in set, as plain values."""
+        path = Path(source)
+        is_built_in = source in BUILT_IN and not path.is_file()
+        if not is_built_in and not path.is_file():
+            raise StudyError(f"{source} {'is not a file' if path.exists() else 'does not exist'}.")
+        top = {"name": stem_of(path)} | {key: value for key, value in options.items() if key in TopLevel.model_fields}
+        dataset = {"type" if is_built_in else "path": source} | {key: options[key] for key in options if key not in top}
+        document = top | {"datasets": {top["name"]: dataset}}
+        with _about(top["name"]):
+            study = parse_study(document, Path.cwd(), top["name"], ORIGIN)
+            found = survey(study, 1, self.workers, self.cores).datasets[0]
+        return document | starter_sections(Catalogue(study), found)
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@cache
-def _lock_folder(path: str) -> FileLock:
-    """Hold the lock until this process ends, however it ends. What an earlier run left half done is then rubbish."""
-    lock = FileLock(path, thread_local=False)
+@contextmanager
+def _about(name: str) -> Iterator[None]:
+    """Keep the keys of a study that the user never wrote out of its errors."""
     try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        print("Waiting for another foldwise run in this folder to end…", file=sys.stderr, flush=True)
-        lock.acquire()
-    shutil.rmtree(layout.RUNS, ignore_errors=True)
-    layout.LOG.unlink(missing_ok=True)
-    return lock
+        yield
+    except StudyError as error:
+        if not str(error).startswith(f"{ORIGIN}: "):
+            raise
+        message = str(error).removeprefix(f"{ORIGIN}: ")
+        raise StudyError(message.removeprefix(f"datasets.{name}: ").removeprefix(f"datasets.{name}.")) from None
+
+
+# A process has one lock and one pool of workers for a folder, however many studies it runs there.
+
+
+@cache
+def _workers(folder: Path) -> Workers:
+    workers = Workers(folder / layout.LOG)
+    atexit.register(workers.close)
+    return workers
+
+
+@cache
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder / layout.LOCK, thread_local=False)
+
+
+@cache
+def _clear(folder: Path) -> None:
+    for path in (folder / layout.FROZEN).glob("[0-9a-f]" * 24 + ".json"):
+        path.unlink()
+    (folder / layout.LOG).write_bytes(b"")

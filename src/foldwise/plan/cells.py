@@ -1,30 +1,21 @@
 """Cells, the blocks that they are stored in, and their cache keys."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from foldwise.plan import effort
-from foldwise.plan.records import Cell, Code, Stored
+from foldwise.plan.records import Block, Cell, Code, Stored
 from foldwise.plan.survey import Dataset
 from foldwise.settings.analyses import ANALYSES
-from foldwise.settings.kind import Shape
+from foldwise.settings.kind import Kind, Shape
 from foldwise.settings.models import Recipe, import_paths
 from foldwise.settings.outline import SchemeOutline
 from foldwise.settings.schemes import SCHEMES
+from foldwise.store import layout
 from foldwise.store.keys import key_of
 
-FITTING = "foldwise.jobs.fit"
-"""With what it imports, the code behind every block: the splits, the fitting loop and the file format."""
 ANALYSIS_FITS = 5
-
-
-def code_of(recipe: Recipe, scheme: str, analysis: str | None, user_code: Mapping[str, str]) -> Code:
-    parts = list(recipe.parts())
-    modules = {FITTING, SCHEMES[scheme].implementation, *recipe.implementations()}
-    modules |= {ANALYSES[analysis].implementation} if analysis else set()
-    paths = {path for part in parts for path in import_paths(part.type, part.settings, part.tune)}
-    code = Code(modules=tuple(sorted(modules)), import_paths=tuple(sorted(paths)))
-    return code.model_copy(update={"key": code.current(user_code)})
 
 
 def shape_of(dataset: Dataset) -> Shape:
@@ -32,40 +23,49 @@ def shape_of(dataset: Dataset) -> Shape:
     return Shape(summary.rows, len(summary.features), dataset.facts.width, len(summary.classes) or 1)
 
 
+@dataclass(frozen=True)
+class Place:
+    """Where in a study a cell is asked for."""
+
+    dataset: Dataset
+    scheme: SchemeOutline
+    splits: int
+    model: str
+    settings: Kind
+
+
 class Cells:
-    """The distinct cells of a study, gathered as its models ask for them."""
+    """The distinct cells of a study. Each is kept under the name of the first model that asks for it."""
 
-    def __init__(self, seed: int, user_code: Mapping[str, str]) -> None:
-        self.seed = seed
-        self.user_code = user_code
+    def __init__(self, folder: layout.StudyFolder, seed: int, fitting: str, user_code: Mapping[str, str]) -> None:
+        """`fitting` is the module that, with what it imports, is behind every block."""
+        self.folder, self.seed, self.fitting, self.user_code = folder, seed, fitting, user_code
         self.by_key: dict[str, Cell] = {}
+        self._codes: dict[tuple[str, str, str | None], Code] = {}
 
-    def predictions(self, dataset: Dataset, scheme: SchemeOutline, splits: int, recipe: Recipe) -> Stored:
+    def predictions(self, place: Place, recipe: Recipe) -> Stored:
+        needs_full_fit = place.scheme.declared.needs_full_fit
         # A rule's loss on the training rows, which the bootstrap and jackknife need, is not in its members' blocks.
-        if recipe.combines_stored and not SCHEMES[scheme.type].needs_full_fit:
-            members = tuple(self.predictions(dataset, scheme, splits, member) for member in recipe.members)
-            return Stored(rule=recipe, members=members)
-        seconds = recipe.seconds(shape_of(dataset))
-        bounds = effort.block_bounds(splits + SCHEMES[scheme.type].needs_full_fit, seconds)
-        return self._add(dataset, scheme, recipe, bounds, seconds, None, {})
+        if recipe.combines_stored and not needs_full_fit:
+            return Stored(rule=recipe, members=tuple(self.predictions(place, member) for member in recipe.members))
+        seconds = recipe.seconds(shape_of(place.dataset))
+        return self._add(place, recipe, effort.block_bounds(place.splits + needs_full_fit, seconds), seconds, None, {})
 
-    def analysis(
-        self, dataset: Dataset, scheme: SchemeOutline, splits: int, recipe: Recipe, name: str, settings: dict[str, Any]
-    ) -> Stored:
-        seconds = ANALYSIS_FITS * recipe.seconds(shape_of(dataset))
+    def analysis(self, place: Place, recipe: Recipe, name: str, settings: dict[str, Any]) -> Stored:
+        seconds = ANALYSIS_FITS * recipe.seconds(shape_of(place.dataset))
         own = {key: value for key, value in settings.items() if key != "splits"}
-        return self._add(dataset, scheme, recipe, [(0, min(splits, settings["splits"]))], seconds, name, own)
+        return self._add(place, recipe, [(0, min(place.splits, settings["splits"]))], seconds, name, own)
 
     def _add(
         self,
-        dataset: Dataset,
-        scheme: SchemeOutline,
+        place: Place,
         recipe: Recipe,
         bounds: list[tuple[int, int]],
         seconds: float,
         analysis: str | None,
         analysis_settings: dict[str, Any],
     ) -> Stored:
+        dataset, scheme = place.dataset, place.scheme
         identity: dict[str, Any] = {
             "scheme": scheme.type,
             "scheme_settings": scheme.settings,
@@ -73,19 +73,34 @@ class Cells:
             "analysis": analysis,
             "analysis_settings": analysis_settings,
         }
-        code = code_of(recipe, scheme.type, analysis, self.user_code)
+        code = self._code(recipe, scheme.type, analysis)
         data = dataset.facts.all_rows if scheme.declared.tests_outside else dataset.facts.study_rows
         named = [settings.get("column") for settings in (scheme.settings, *(p.settings for p in recipe.parts()))]
         aside = [dataset.facts.aside[column] for column in named if column is not None]
         key = key_of(identity, code.key, data, aside, recipe.model_dump(mode="json"))
-        cell = Cell(
-            key=key,
-            table=dataset.key,
-            recipe=recipe,
-            code=code,
-            bounds=tuple(bounds),
-            seconds=seconds,
-            megabytes=effort.megabytes(shape_of(dataset)),
-            **identity,
-        )
-        return Stored(key=key, bounds=self.by_key.setdefault(key, cell).bounds)
+        if key not in self.by_key:
+            home = self.folder.cell(dataset.name, scheme.name, place.model, analysis)
+            suffix = "json" if analysis else "parquet"
+            self.by_key[key] = Cell(
+                key=key,
+                dataset=dataset.name,
+                table=layout.table(dataset.key),
+                recipe=recipe,
+                code=code,
+                blocks=tuple(Block(start, stop, home / f"{key}.{start}-{stop}.{suffix}") for start, stop in bounds),
+                seconds=seconds,
+                megabytes=effort.megabytes(shape_of(dataset)),
+                asked_megabytes=place.settings.memory,
+                asked_minutes=place.settings.minutes,
+                **identity,
+            )
+        return Stored(blocks=tuple(block.path for block in self.by_key[key].blocks))
+
+    def _code(self, recipe: Recipe, scheme: str, analysis: str | None) -> Code:
+        if (asked := (recipe.model_dump_json(), scheme, analysis)) not in self._codes:
+            modules = {self.fitting, SCHEMES[scheme].implementation, *recipe.implementations()}
+            modules |= {ANALYSES[analysis].implementation} if analysis else set()
+            paths = {path for part in recipe.parts() for path in import_paths(part.type, part.settings, part.tune)}
+            code = Code(modules=tuple(sorted(modules)), import_paths=tuple(sorted(paths)))
+            self._codes[asked] = code.model_copy(update={"key": code.current(self.user_code)})
+        return self._codes[asked]

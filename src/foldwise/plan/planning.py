@@ -1,23 +1,21 @@
 """A study's plan: its outline, its cells, and the panels in which they are compared."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
+from dataclasses import dataclass
 
 from foldwise.errors import StudyError, suggest
 from foldwise.plan.applicability import check_model, count_splits
-from foldwise.plan.cells import Cells
-from foldwise.plan.records import Cell, PanelPlan
-from foldwise.plan.survey import Dataset, Survey, survey
+from foldwise.plan.cells import Cells, Place
+from foldwise.plan.records import Cell, PlannedPanel
+from foldwise.plan.survey import Dataset, Survey
 from foldwise.settings.catalogue import Catalogue, NotApplicable
 from foldwise.settings.judging import judging, stakes, views
 from foldwise.settings.measures import MEASURES
-from foldwise.settings.models import Kind, Recipe
+from foldwise.settings.models import Recipe
 from foldwise.settings.outline import DatasetOutline, Outline, Problem, SchemeOutline
 from foldwise.settings.schemes import Fixed, Given, Scheme
 from foldwise.settings.study import Study, type_of
-from foldwise.store.keys import code_key, key_of, package_key, versions
-from foldwise.workers.pool import Workers
+from foldwise.store import layout
+from foldwise.store.keys import key_of, versions
 
 LIBRARIES = (
     "foldwise",
@@ -33,40 +31,40 @@ LIBRARIES = (
 )
 
 
-@dataclass
+@dataclass(frozen=True)
+class StageCode:
+    """The code behind each stage, which enters the keys of what the stage makes."""
+
+    fit: str
+    """A module, whose hash each cell joins with that of its own model."""
+    evaluate: str
+    report: str
+
+
+@dataclass(frozen=True)
 class Plan:
+    """All that a run of a study makes, and where."""
+
     study: Study
     outline: Outline
-    panels: list[PanelPlan]
-    cells: dict[str, Cell]
+    folder: layout.StudyFolder
+    survey: Survey
+    panels: list[PlannedPanel]
+    cells: list[Cell]
     problems: list[Problem]
-    checks: list[Path]
-    wishes: dict[str, tuple[str, Kind]] = field(default_factory=dict)
-    """For each cell, a label, and the settings of a model that reads it, with what they ask of a cluster."""
-
-    @cached_property
-    def key(self) -> str:
-        """A hash of all that the report depends on."""
-        return key_of(
-            self.outline.model_dump_json(),
-            [problem.model_dump() for problem in self.problems],
-            [panel.key for panel in self.panels],
-            package_key("foldwise.report"),
-            code_key("foldwise.jobs.publish"),
-        )
+    key: str
+    """A hash of all that the report depends on."""
 
 
-def make_plan(study: Study, workers: Workers, cores: int) -> Plan:
-    """Validate the study against its data, and work out its cells. Fits nothing."""
-    catalogue = Catalogue(study)
-    found = survey(study, len(catalogue.models), workers, cores)
+def make_plan(catalogue: Catalogue, found: Survey, code: StageCode) -> Plan:
+    """Validate a study against its data, and work out its cells. Reads no file, and fits nothing."""
     _check_against_data(catalogue, found)
-    planner = _Planner(catalogue, found)
+    planner = _Planner(catalogue, found, code)
     for dataset in found.datasets:
         try:
             planner.add(dataset)
         except StudyError as error:
-            raise StudyError(f"{study.origin}: datasets.{dataset.entry}: {error}") from None
+            raise StudyError(f"{catalogue.study.origin}: datasets.{dataset.entry}: {error}") from None
     return planner.plan()
 
 
@@ -105,15 +103,15 @@ def _views(dataset: Dataset) -> dict[str, tuple[str, ...]]:
 
 
 class _Planner:
-    def __init__(self, catalogue: Catalogue, found: Survey) -> None:
-        self.study, self.catalogue, self.found = catalogue.study, catalogue, found
-        self.cells = Cells(self.study.top.seed, found.user_code)
+    def __init__(self, catalogue: Catalogue, found: Survey, code: StageCode) -> None:
+        self.study, self.catalogue, self.found, self.code = catalogue.study, catalogue, found, code
+        self.folder = layout.StudyFolder(self.study.name)
+        self.cells = Cells(self.folder, self.study.top.seed, code.fit, found.user_code)
         self.models = {name: catalogue.outline(name) for name in catalogue.models}
         self.schemes: dict[str, SchemeOutline] = {}
         self.datasets: list[DatasetOutline] = []
-        self.panels: list[PanelPlan] = []
+        self.panels: list[PlannedPanel] = []
         self.problems: list[Problem] = []
-        self.wishes: dict[str, tuple[str, Kind]] = {}
 
     def add(self, dataset: Dataset) -> None:
         summary = dataset.facts.summary
@@ -161,7 +159,18 @@ class _Planner:
             study=study.resolved(),
             versions=library_versions([*LIBRARIES, *imported]),
         )
-        return Plan(study, outline, self.panels, self.cells.by_key, self.problems, self.found.checks, self.wishes)
+        looks = outline.model_dump_json(include={"figures", "models", "schemes"})
+        panels = [self._with_drawings(panel, looks) for panel in self.panels]
+        problems = [problem.model_dump() for problem in self.problems]
+        key = key_of(outline.model_dump_json(), problems, [panel.evaluation.name for panel in panels], self.code.report)
+        cells = list(self.cells.by_key.values())
+        return Plan(study, outline, self.folder, self.found, panels, cells, self.problems, key)
+
+    def _with_drawings(self, panel: PlannedPanel, looks: str) -> PlannedPanel:
+        if panel.dataset.family is not None:
+            return panel
+        key = key_of(panel.evaluation.name, looks, panel.dataset.model_dump_json(), self.code.report)
+        return panel.model_copy(update={"drawings": self.folder.drawings(panel.dataset.name, panel.scheme.name, key)})
 
     def _schemes_of(self, dataset: Dataset) -> dict[str, Scheme]:
         settings, schemes = dataset.settings, dict(self.study.schemes)
@@ -197,8 +206,12 @@ class _Planner:
 
     def _panel(
         self, dataset: Dataset, outline: DatasetOutline, scheme: SchemeOutline, splits: int, recipes: dict[str, Recipe]
-    ) -> PanelPlan:
-        models = {name: self.cells.predictions(dataset, scheme, splits, recipe) for name, recipe in recipes.items()}
+    ) -> PlannedPanel:
+        places = {name: Place(dataset, scheme, splits, name, self.catalogue.models[name].settings) for name in recipes}
+        # A rule comes after its members, so that their cells are kept under their own names.
+        in_turn = sorted(recipes, key=lambda name: recipes[name].combines_stored)
+        stored = {name: self.cells.predictions(places[name], recipes[name]) for name in in_turn}
+        models = {name: stored[name] for name in recipes}
         analyses = []
         for name, analysis in self.study.analyses.items() if scheme.name == outline.schemes[0] else ():
             if outline.summary.task not in analysis.tasks:
@@ -210,25 +223,27 @@ class _Planner:
                 continue
             settings = analysis.model_dump(mode="json")
             analyses += [
-                (name, model, self.cells.analysis(dataset, scheme, splits, recipe, name, settings))
+                (name, model, self.cells.analysis(places[model], recipe, name, settings))
                 for model, recipe in recipes.items()
                 if analysis.applies_to(recipe.kind)
             ]
-        panel = PanelPlan(dataset=outline, scheme=scheme, table=dataset.key, models=models, analyses=tuple(analyses))
-        for model, analysis_name, stored in panel.sources():
-            label = "/".join(filter(None, (dataset.name, scheme.name, model, analysis_name)))
-            for key, _ in stored.blocks():
-                if stored.key is not None or key not in self.wishes:
-                    self.wishes[key] = label, self.catalogue.models[model].settings
         key = key_of(
-            panel.model_dump_json(
-                include={"dataset": {"name", "judging"}, "scheme": True, "models": True, "analyses": True}
-            ),
-            [self.models[name].model_dump_json() for name in models],
-            package_key("foldwise.statistics"),
-            code_key("foldwise.jobs.evaluate"),
+            outline.model_dump_json(include={"name", "judging"}),
+            dataset.key,
+            scheme.model_dump_json(),
+            [(self.models[name].model_dump_json(), each.identity()) for name, each in models.items()],
+            [(name, model, each.identity()) for name, model, each in analyses],
+            self.code.evaluate,
         )
-        return panel.model_copy(update={"key": key})
+        return PlannedPanel(
+            dataset=outline,
+            scheme=scheme,
+            table=layout.table(dataset.key),
+            models=models,
+            analyses=tuple(analyses),
+            evaluation=self.folder.evaluation(dataset.name, scheme.name, key),
+            drawings=None,
+        )
 
     def _skip(self, dataset: Dataset, scheme: str, model: str, reason: NotApplicable) -> None:
         self.problems.append(

@@ -1,16 +1,14 @@
-"""The parts of a plan that are frozen as JSON for the jobs."""
+"""The parts of a plan that its jobs are handed."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from foldwise.settings.base import Settings
 from foldwise.settings.datasets import Summary
 from foldwise.settings.models import Recipe
-from foldwise.settings.outline import DatasetOutline, Outline, SchemeOutline
-from foldwise.store import layout
-from foldwise.store.files import is_whole
-from foldwise.store.keys import code_key, imported_by, key_of, package_key
+from foldwise.settings.outline import DatasetOutline, Outline, Problem, SchemeOutline
+from foldwise.store.keys import code_key, imported_by, key_of
 
 
 class Facts(Settings):
@@ -47,11 +45,21 @@ class Code(Settings):
         return "foldwise.trees.kernels.location" in imported_by(*self.modules)
 
 
+class Block(NamedTuple):
+    """A range of one cell's splits, and the file that holds its results."""
+
+    start: int
+    stop: int
+    path: Path
+
+
 class Cell(Settings):
-    """A model's fits on a dataset under a scheme, or one analysis of them. It holds no name that a user chose."""
+    """A model's fits on a dataset under a scheme, or one analysis of them."""
 
     key: str
-    table: str
+    """A hash of all that its results depend on, which is no name that a user chose."""
+    dataset: str
+    table: Path
     recipe: Recipe
     scheme: str
     scheme_settings: dict[str, Any]
@@ -59,55 +67,76 @@ class Cell(Settings):
     analysis: str | None = None
     analysis_settings: dict[str, Any]
     code: Code
-    bounds: tuple[tuple[int, int], ...]
-    """The range of splits in each block."""
+    blocks: tuple[Block, ...]
     seconds: float
     """The estimated cost of one split."""
     megabytes: int
-
-    def blocks(self) -> list[Path]:
-        return [layout.block(self.key, *bounds) for bounds in self.bounds]
+    asked_megabytes: float | None = None
+    """The model's `memory`."""
+    asked_minutes: float | None = None
 
 
 class Stored(Settings):
-    """Where a model's predictions come from: one cell's blocks, or a fixed rule over its members' predictions."""
+    """Where a model's results come from: one cell's blocks, or a fixed rule over its members' predictions."""
 
-    key: str | None = None
-    bounds: tuple[tuple[int, int], ...] = ()
+    blocks: tuple[Path, ...] = ()
     rule: Recipe | None = None
     members: tuple["Stored", ...] = ()
 
-    def blocks(self) -> Iterator[tuple[str, Path]]:
-        """Each block that it reads, after its cell's key."""
-        if self.key is not None:
-            yield from ((self.key, layout.block(self.key, *bounds)) for bounds in self.bounds)
+    def files(self) -> Iterator[Path]:
+        yield from self.blocks
         for member in self.members:
-            yield from member.blocks()
+            yield from member.files()
+
+    def identity(self) -> Any:
+        """What it holds, wherever that is kept."""
+        rule = self.rule and self.rule.model_dump(mode="json")
+        return [path.name for path in self.blocks], rule, [member.identity() for member in self.members]
 
 
-class PanelPlan(Settings):
+class PlannedPanel(Settings):
     """One dataset under one scheme."""
 
     dataset: DatasetOutline
     scheme: SchemeOutline
-    table: str
+    table: Path
     models: dict[str, Stored]
     analyses: tuple[tuple[str, str, Stored], ...]
-    """Each analysis's name, model and block."""
-    key: str = ""
-    """A hash of all that its tables depend on."""
+    """Each analysis's name, model and results."""
+    evaluation: Path
+    """The file of its tables."""
+    drawings: Path | None
+    """The list of its figures. The draws of a generator have none."""
 
     def sources(self) -> Iterator[tuple[str, str | None, Stored]]:
-        """Each model with its predictions, and then with each analysis's name and result."""
+        """Each model with its predictions, and then with each analysis's name and results."""
         yield from ((model, None, stored) for model, stored in self.models.items())
         yield from ((model, analysis, stored) for analysis, model, stored in self.analyses)
 
-    def lacking(self) -> list[str]:
-        """The keys of its cells that are not stored whole."""
-        return sorted({key for *_, stored in self.sources() for key, path in stored.blocks() if not is_whole(path)})
+    def files(self) -> list[Path]:
+        """The blocks that it reads."""
+        return list(dict.fromkeys(path for *_, stored in self.sources() for path in stored.files()))
 
-    def keys(self, outline: Outline, lacking: list[str]) -> tuple[str, str]:
-        """The keys of its tables and of its figures, where these cells failed."""
-        tables = key_of(self.key, lacking)
-        looks = outline.model_dump_json(include={"figures", "models", "schemes"}), self.dataset.model_dump_json()
-        return tables, key_of(tables, looks, package_key("foldwise.report"))
+
+class ReportOrder(Settings):
+    """What the report is made from. Its file is an input of the report, so that a changed plan writes it again."""
+
+    key: str
+    outline: Outline
+    problems: tuple[Problem, ...]
+    panels: tuple[tuple[str, str, Path, Path | None], ...]
+    """Each one's dataset, scheme, evaluation and drawings."""
+    ordered_at: float
+    """Snakemake passes over a newer input whose content is the same."""
+
+
+class Publication(Settings):
+    """The record of a written report."""
+
+    key: str
+    files: dict[str, str]
+    """The hash of each file that it wrote."""
+    figures: tuple[str, ...]
+    """The cached figure files that it was made from."""
+    leaderboard: str
+    failures: int

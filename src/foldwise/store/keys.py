@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -12,7 +13,9 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = Path(__file__).parents[1]
-_IMPORT = re.compile(r"^\s*(?:from\s+([\w.]+)\s+import\s+(?:\(([^)]*)\)|(.*))|import\s+([\w.]+))", re.MULTILINE)
+_IMPORT = re.compile(
+    r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|(?:[\w., \t*]|\\\n)+)", re.MULTILINE
+)
 # Modules not named like their distribution. To find any other's, the file list of every installed package is read.
 _DISTRIBUTIONS = {
     "PIL": ["pillow"],
@@ -20,8 +23,8 @@ _DISTRIBUTIONS = {
     "sklearn": ["scikit-learn"],
     "xgboost": ["xgboost", "xgboost-cpu"],
 }
-# Settings reach a key by value, so the code that declares them stays out.
-_UNKEYED = ("foldwise.settings", "foldwise.errors", "pydantic", "platformdirs", "filelock")
+# These word messages, check types and find folders. No number depends on them.
+_UNKEYED = ("foldwise.errors", "pydantic", "platformdirs", "filelock")
 
 
 def key_of(*values: Any) -> str:
@@ -30,6 +33,13 @@ def key_of(*values: Any) -> str:
 
 
 def file_digest(path: Path) -> str:
+    status = path.stat()
+    return _digest(path, status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@cache
+def _digest(path: Path, *state: int) -> str:
+    """A process reads a file once. No edit keeps its state, since the time of the last change cannot be set."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -88,15 +98,25 @@ def _read(module: str) -> tuple[Any, tuple[str, ...]]:
     if not path.is_file():
         return None, ()
     source = path.read_text(encoding="utf-8")
-    return key_of(source), tuple(_imports(source))
+    ours = [name for name in imports_in(source) if name.startswith("foldwise.")]
+    libraries = {name.partition(".")[0] for name in imports_in(source)} - {"foldwise", *sys.stdlib_module_names}
+    return key_of(source), (*filter(_is_module, ours), *libraries)
 
 
-def _imports(source: str) -> Iterator[str]:
-    for parent, bracketed, listed, plain in _IMPORT.findall(source):
-        top = (parent or plain).partition(".")[0]
-        if top == "foldwise":
-            yield parent or plain
-            if PACKAGE.joinpath(*parent.split(".")[1:]).is_dir():
-                yield from (f"{parent}.{name}" for name in re.findall(r"\w+", bracketed or listed))
-        elif top not in sys.stdlib_module_names:
-            yield top
+@cache
+def _is_module(name: str) -> bool:
+    return os.path.isfile(f"{PACKAGE.parent}/{name.replace('.', '/')}.py")  # noqa: PTH113 (a third of the time)
+
+
+@cache
+def imports_in(source: str) -> tuple[str, ...]:
+    """What a source may import by absolute name: `from a import b` gives `a` and `a.b`.
+
+    A pattern does it, since parsing all that a study depends on would add half a second to each process.
+    """
+    found = []
+    for parent, listed in _IMPORT.findall(source):
+        items = re.sub(r"#.*|[()\\]", "", listed).split(",")
+        names = [item.split()[0] for item in items if item.strip()]
+        found += [parent, *(f"{parent}.{name}" for name in names)] if parent else names
+    return tuple(name for name in found if not name.startswith("."))

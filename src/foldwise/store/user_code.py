@@ -1,17 +1,17 @@
 """The part of a cache key that covers a model named by import path."""
 
-import ast
 import sys
 import sysconfig
-from collections.abc import Iterator
-from contextlib import suppress
 from importlib.machinery import PathFinder
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from foldwise.settings.models import KINDS
-from foldwise.store.keys import code_key, file_digest, key_of, versions
+from foldwise.store.keys import code_key, file_digest, imports_in, key_of, versions
+
+# As it was before any model could add to it.
+_SEARCH_PATH = list(sys.path)
+_INSTALLED = tuple(sysconfig.get_path(place) for place in ("stdlib", "platstdlib", "purelib", "platlib"))
 
 
 def user_code(import_path: str, folder: Path) -> tuple[str, list[Path]]:
@@ -36,31 +36,21 @@ def user_code(import_path: str, folder: Path) -> tuple[str, list[Path]]:
             files = _source_files(top, folder)
             identities[top] = [file_digest(file) for file in files] if files else versions(top)
             sources += files
-            waiting += [name for file in files for name in _imports(file)]
+            waiting += [name for file in files for name in imports_in(file.read_text(errors="replace"))]
     return key_of(identities), sources
 
 
 def _source_files(top: str, folder: Path) -> list[Path]:
     """The module's files, or none where it is installed or absent. The study's folder is searched last."""
-    spec = (None if top in sys.modules else find_spec(top)) or PathFinder.find_spec(top, [*sys.path, str(folder)])
-    if spec is None:
+    found = (finder.find_spec(top, _SEARCH_PATH if finder is PathFinder else None) for finder in sys.meta_path)
+    if (spec := next(filter(None, found), None) or PathFinder.find_spec(top, [str(folder)])) is None:
         return []
     places = [Path(place) for place in spec.submodule_search_locations or [spec.origin or ""]]
-    if any(_is_installed(place) for place in places):
+    if any(is_installed(place) for place in places):
         return []
     return sorted(file for place in places for file in (place.rglob("*.py") if place.is_dir() else [place]))
 
 
-def _is_installed(place: Path) -> bool:
-    return place.parent.name in ("site-packages", "dist-packages") or place.is_relative_to(
-        sysconfig.get_path("purelib")
-    )
-
-
-def _imports(file: Path) -> Iterator[str]:
-    with suppress(SyntaxError, ValueError):  # importing the file reports these, with their line
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+def is_installed(place: Path) -> bool:
+    """Whether the file came with Python or with a package, and so counts by a version."""
+    return not {"site-packages", "dist-packages"}.isdisjoint(place.parts) or any(map(place.is_relative_to, _INSTALLED))

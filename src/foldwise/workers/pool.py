@@ -1,12 +1,12 @@
 """The parent's side: starting workers, handing them calls, and telling how one ended."""
 
-import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from multiprocessing import Pipe
@@ -55,7 +55,7 @@ class _Worker:
         with theirs, watched, ExitStack() as stack:
             output = stack.enter_context(log.open("ab")) if log else sys.stderr
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-X", "faulthandler", "-m", "foldwise.workers.serve", *map(str, descriptors)],
+                [sys.executable, "-Pu", "-Xfaulthandler", "-m", "foldwise.workers.serve", *map(str, descriptors)],
                 pass_fds=descriptors,
                 env=os.environ | ONE_THREAD | {"MPLBACKEND": "agg"},
                 stdin=subprocess.DEVNULL,
@@ -80,29 +80,32 @@ class Workers:
         self._lock = threading.RLock()
         self._closed = False
 
-    def call(self, function: str, *arguments: Any) -> Any:
-        """Run `module:function` on JSON values in a worker, and return its JSON value."""
+    def call(self, function: Callable[[], Any], log: Path | None = None) -> Any:
+        """Run a function that can be pickled in a worker, and return its value. What it prints also goes to `log`."""
+        before = log.stat().st_size if log and log.exists() else 0
         worker = self._take()
         try:
-            worker.connection.send_bytes(json.dumps([function, arguments]).encode())
+            worker.connection.send((function, log))
             # A child that a model forked can hold the connection open after the worker's death.
             while not worker.connection.poll(1):
                 if worker.process.poll() is not None:
                     raise EOFError
-            raised, value = json.loads(worker.connection.recv_bytes())
+            raised, value = worker.connection.recv()
         except (EOFError, OSError):
             raise self._death_of(worker) from None
+        finally:
+            self._copy(log, before)
         with self._lock:
             self._idle.append(worker)
         if raised:
             raise _RAISED.get(raised, CallFailed)(value)
         return value
 
-    def call_all(self, calls: Sequence[tuple[Any, ...]], cores: int) -> list[Any]:
+    def call_all(self, calls: Sequence[Callable[[], Any]], cores: int) -> list[Any]:
         """Each call's value or its exception, in order."""
         with ThreadPoolExecutor(cores) as threads:
             try:
-                futures = [threads.submit(self.call, *call) for call in calls]
+                futures = [threads.submit(self.call, call) for call in calls]
                 return [future.exception() or future.result() for future in futures]
             except KeyboardInterrupt:
                 self.close()
@@ -113,6 +116,15 @@ class Workers:
             self._closed = True
             while self._living:
                 self._living.pop().kill()
+
+    def _copy(self, log: Path | None, start: int) -> None:
+        """Add what a call printed to the log of all calls."""
+        with suppress(OSError):
+            if log and self._log and log.stat().st_size > start:
+                with log.open("rb") as printed, self._log.open("ab") as whole:
+                    printed.seek(start)
+                    whole.write(b"== %s\n" % bytes(log))
+                    shutil.copyfileobj(printed, whole)
 
     def _take(self) -> _Worker:
         with self._lock:

@@ -1,16 +1,15 @@
 """The worker's side: answering calls until the parent goes."""
 
 import fcntl
-import json
 import os
 import signal
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from foldwise.errors import CannotWrite, StudyError
@@ -19,14 +18,18 @@ MESSAGE_LENGTH = 1000
 
 
 def serve(connection: Connection) -> None:
+    usual = os.dup(2)
     while True:
-        function, arguments = json.loads(connection.recv_bytes())
-        connection.send_bytes(json.dumps(_answer(function, arguments)).encode())
+        function, log = connection.recv()
+        with suppress(OSError), log.open("ab") if log else open(usual, "wb", closefd=False) as output:
+            for descriptor in (1, 2):
+                os.dup2(output.fileno(), descriptor)
+        connection.send(_answer(function))
 
 
-def _answer(function: str, arguments: list[Any]) -> tuple[str | None, Any]:
+def _answer(function: Callable[[], Any]) -> tuple[str | None, Any]:
     try:
-        return None, resolve_name(function)(*arguments)
+        return None, function()
     except (StudyError, CannotWrite) as error:
         return "StudyError" if isinstance(error, StudyError) else "CannotWrite", str(error)
     except MemoryError:

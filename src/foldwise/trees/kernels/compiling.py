@@ -56,7 +56,8 @@ def kernel(function: Function) -> Function:
     done = folder / f"{function.__name__}.done"
     with nullcontext() if done.exists() else _lock(done):
         compiled.compile(signature)
-        done.touch()
+        if not done.exists():
+            done.touch()
     compiled.disable_compile()
     return cast(Function, compiled)
 

@@ -1,4 +1,4 @@
-"""Where the compiled kernels are kept. Imports no numeric library."""
+"""Where the compiled kernels are kept."""
 
 import os
 import sys
@@ -8,9 +8,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 from platformdirs import user_cache_path
-
-PARTS = ("growing", "others")
-"""The shares of the compile that can run side by side."""
 
 
 @cache
@@ -26,12 +23,3 @@ def _build() -> str:
 def cache_folder() -> Path:
     parent = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("foldwise", appauthor=False)
     return Path(parent) / f"kernels-{_build()}"
-
-
-def stamp(part: str) -> Path:
-    """The file that says that a part has been compiled."""
-    return cache_folder() / f"{part}.warm"
-
-
-def is_warm() -> bool:
-    return all(stamp(part).exists() for part in PARTS)

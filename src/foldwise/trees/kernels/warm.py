@@ -1,15 +1,21 @@
 """Compiling ahead of the fits."""
 
+from contextlib import suppress
+from functools import cache
 from importlib import import_module
 
-from foldwise.trees.kernels.location import PARTS, stamp
+from filelock import FileLock
 
-MODULES = dict(zip(PARTS, [("growing",), ("binning", "routing", "weakest_link")], strict=True))
+from foldwise.trees.kernels.location import cache_folder
+
+MODULES = ("growing", "binning", "routing", "weakest_link")
 
 
-def warm(part: str | None = None) -> None:
-    """Compile or load one of `PARTS`, or all. A kernel has one signature, and compiles on import."""
-    for name in PARTS if part is None else (part,):
-        for module in MODULES[name]:
+@cache
+def warm() -> None:
+    """Compile or load every kernel, as importing it does. Processes that start together share out the work."""
+    for module in MODULES:
+        with suppress(OSError), FileLock(cache_folder() / f"{module}.lock", blocking=False):
             import_module(f"foldwise.trees.kernels.{module}")
-        stamp(name).touch()
+    for module in MODULES:
+        import_module(f"foldwise.trees.kernels.{module}")

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
 
 from foldwise.errors import StudyError
-from foldwise.jobs.own_code import admit
+from foldwise.jobs.own_code import admit, watched
 from foldwise.models.build import build
 from foldwise.models.fitting import fit_splits
-from foldwise.plan.records import Cell
+from foldwise.plan.records import Block, Cell
 from foldwise.records.learner import Learner, Model
 from foldwise.records.sample import Sample, Split
 from foldwise.records.seeds import Seed
@@ -20,36 +19,40 @@ from foldwise.records.table import Table
 from foldwise.resampling.splits import make_splits
 from foldwise.settings.analyses import ANALYSES
 from foldwise.settings.schemes import SCHEMES
-from foldwise.store import layout
-from foldwise.store.arrays import read_table, write_predictions
+from foldwise.store.columnar import read_table, write_predictions
 from foldwise.store.files import write_json
 from foldwise.store.user_code import user_code
 
+SMALL_BYTES = 500_000
+_small_table, _large_table = lru_cache(16)(read_table), lru_cache(1)(read_table)
 
-def fit_block(planned: dict[str, Any], start: int, stop: int, folder: str, timeout: float | None) -> None:
-    cell = Cell.model_validate(planned)
-    _check_code(cell, {path: admit(path, folder) for path in cell.code.import_paths})
-    learner, table = build(cell.recipe), cached_table(cell.table)
-    if cell.code.uses_kernels:
-        resolve_name("foldwise.trees.kernels.warm:warm")()  # so that loading them counts as no fit's time
+
+def fit_block(cell: Cell, block: Block, folder: Path, timeout: float | None) -> None:
+    _check_code(cell, {path: admit(path, folder)[0] for path in cell.code.import_paths})
+    table = _cached_table(cell.table)
     scheme = SCHEMES[cell.scheme](**cell.scheme_settings)
-    splits = make_splits(scheme, table, cell.seed)[start:stop]
-    try:
-        if cell.analysis is None:
-            result = fit_splits(learner, table, _each_in_time(splits, timeout), cell.seed, scheme.needs_full_fit)
-        else:
-            analyse = resolve_name(ANALYSES[cell.analysis].implementation)
-            tested = [split for split in splits if split.is_scored]
-            result = analyse(_InTime(learner, timeout), table, tested, cell.seed, **cell.analysis_settings)
-    finally:
-        _set_alarm(None)
-    _check_code(cell, {path: user_code(path, Path(folder))[0] for path in cell.code.import_paths})
-    (write_predictions if cell.analysis is None else write_json)(layout.block(cell.key, start, stop), result)
+    splits = make_splits(scheme, table, cell.seed)[block.start : block.stop]
+    with watched(cell.code.import_paths, cell.recipe.model_dump_json(), folder) as conditions:
+        learner = build(cell.recipe)
+        try:
+            if cell.analysis is None:
+                result = fit_splits(learner, table, _each_in_time(splits, timeout), cell.seed, scheme.needs_full_fit)
+            else:
+                analyse = resolve_name(ANALYSES[cell.analysis].implementation)
+                tested = [split for split in splits if split.is_scored]
+                result = analyse(_InTime(learner, timeout), table, tested, cell.seed, **cell.analysis_settings)
+        finally:
+            _set_alarm(None)
+    _check_code(cell, {path: user_code(path, folder)[0] for path in cell.code.import_paths})
+    if cell.analysis is None:
+        write_predictions(block.path, result, table, conditions)
+    else:
+        write_json(block.path, result, conditions)
 
 
-@lru_cache(maxsize=1)
-def cached_table(key: str) -> Table:
-    return read_table(layout.table(key))
+def _cached_table(path: Path) -> Table:
+    """Jobs come in any order, so a worker keeps its small tables, but only the last large one."""
+    return (_small_table if path.stat().st_size < SMALL_BYTES else _large_table)(path)
 
 
 def _check_code(cell: Cell, user_code: dict[str, str]) -> None:

@@ -1,8 +1,8 @@
 """Reading a dataset into the cache."""
 
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -13,20 +13,18 @@ from foldwise.records.table import Table
 from foldwise.resampling.forward import start_times
 from foldwise.resampling.units import study_rows
 from foldwise.settings.datasets import Request
-from foldwise.store import layout
-from foldwise.store.arrays import write_table
+from foldwise.store.columnar import write_table
 from foldwise.store.keys import file_digest, key_of
 
 WIDEST_CATEGORY = 100
 
 
-def prepare_table(asked: dict[str, Any], digests: dict[str, str], key: str) -> dict[str, Any]:
-    request = Request.model_validate(asked)
+def prepare_table(request: Request, digests: Mapping[Path, str], output: Path) -> Facts:
     table, summary = prepare(request)
     for path, digest in digests.items():
-        if file_digest(Path(path)) != digest:
+        if file_digest(path) != digest:
             raise StudyError(f"{path} changed while it was being read. Run the study again.")
-    write_table(layout.table(key), table)
+    write_table(output, table)
     rows = study_rows(table)
     inside = _digest(table, slice(len(rows)))
     faults = {name: _fold_fault(table, name) for name in request.fold_columns if name in table.aside}
@@ -38,7 +36,7 @@ def prepare_table(asked: dict[str, Any], digests: dict[str, str], key: str) -> d
         width=sum(min(len(column.levels or " "), WIDEST_CATEGORY) for column in table.columns),
         moments=0 if table.time is None else len(np.unique(start_times(table, rows))),
         fold_faults={name: fault for name, fault in faults.items() if fault},
-    ).model_dump(mode="json")
+    )
 
 
 def _digest(table: Table, rows: slice) -> str:
