@@ -28,11 +28,13 @@ PEERS = {
 SINGLES = {"gradient_boosting": {"tune": "auto"}, "extra_trees": {}, "gaussian_process": {}, "mlp": {}, "svm": {}}
 """With the peers, the field from which the best single model is picked, with hindsight."""
 MODELS = {"auto": {}} | PEERS | SINGLES
+TUNING = {"measure": "brier", "trials": 16}
+"""Twice the usual trials, to do the tuned peers justice."""
 TIMES_OURS = 10
 
 
 def fit_ours(name: str, frame: pd.DataFrame, file: Path) -> None:
-    study = parse_study({"learners": MODELS, "tuning": {"measure": "brier"}}, Path(), "baselines", "baselines")
+    study = parse_study({"learners": MODELS, "tuning": TUNING}, Path(), "baselines", "baselines")
     table, (train, test) = as_table(frame), split(frame)
     learner = build(Catalogue(study).recipe(name, "regression" if table.is_regression else "classification"))
     with threadpool_limits(1):

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,13 +8,18 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+import foldwise
+from foldwise.errors import StudyError
 from foldwise.models.build import build
 from foldwise.models.candidates import candidates
 from foldwise.models.fitting import fit_splits
 from foldwise.records.sample import Sample
 from foldwise.records.seeds import derive
 from foldwise.resampling.inner import inner_splits
-from foldwise.settings.models import Range, Tuning, recipe
+from foldwise.settings.catalogue import Catalogue
+from foldwise.settings.models import KINDS, Range, Tuning, recipe
+from foldwise.settings.study import parse_study
+from foldwise.trees.tree import Tree
 from tests.made_tables import blobs, changed, everything, halves, predicted, table_of
 
 
@@ -86,3 +92,60 @@ def test_a_random_search_draws_distinct_json_values_within_the_ranges():
     assert len(candidates(space, None, np.random.default_rng(0))) == 20
     assert len(candidates({"k": space["k"]}, None, np.random.default_rng(0))) == 3
     assert len({each["k"] for each in candidates({"k": list(range(10))}, 9, np.random.default_rng(0))}) == 9
+
+
+def automatic(task, **settings):
+    return Catalogue(parse_study({"ensembles": {"mine": settings | {"tune": "auto"}}}, Path(), "s", "s")).recipe(
+        "mine", task
+    )
+
+
+@pytest.mark.parametrize("name", [name for name, kind in KINDS.items() if kind.space])
+def test_every_value_of_a_kinds_own_space_makes_a_learner(name):
+    made = recipe(name, *[recipe("tree")] * (KINDS[name].role == "wraps"))
+    for setting, values in KINDS[name].space.items():
+        assert len({repr(vars(build(made.with_values({setting: value})))) for value in values}) == len(values)
+
+
+def test_auto_leaves_alone_what_the_user_set():
+    assert not automatic("regression", type="elastic_net", l1=0.5).tune
+    made = automatic("regression", type="xgboost", params={"max_depth": 2})
+    assert made.tuning.halving and set(made.tune) == set(KINDS["xgboost"].space) - {"max_depth"}
+    assert set(foldwise.estimator("tree", tune="auto", max_depth=2).fit(*blobs()).chosen_) == {"min_leaf"}
+    with pytest.raises(StudyError, match="only built-in models"):
+        automatic("regression", type="sklearn.svm.SVR")
+
+
+@pytest.mark.parametrize(
+    ("name", "size"), [("gradient_boosting", "size"), ("xgboost", "n_estimators"), ("lightgbm", "n_estimators")]
+)
+def test_sizes_read_from_one_fit_give_the_choice_of_a_fit_for_each(name, size):
+    table, sizes = table_of(*blobs(200, 2, gap=0.4)), [2, 5, 12, 30, 70]
+    losses = []
+    for each in sizes:
+        learner = build(recipe(name).with_values({size: each}))
+        splits = inner_splits(table, everything(table), 5, derive(1, "tuning"))
+        found = [learner.fit(table, one.train, 1).predict(table, one.test)[:, 1] - table.y[one.test] for one in splits]
+        losses.append((np.concatenate(found) ** 2).sum())
+    assert chosen(tuned(recipe(name), "brier", **{size: sizes}), table) == {size: sizes[np.argmin(losses)]}
+
+
+@pytest.mark.parametrize("rows", [400, 12_000])
+def test_halving_finds_the_depth_that_a_table_needs_in_few_fits(rows, monkeypatch):
+    x = np.random.default_rng(0).normal(size=(rows, 3))
+    table, fitted, fit = (
+        table_of(x, (x > 0) @ [4.0, 2, 1] + np.random.default_rng(1).normal(size=rows) / 2),
+        [],
+        Tree.fit,
+    )
+    monkeypatch.setattr(Tree, "fit", lambda *given: fitted.append(len(given[2])) or fit(*given))
+    made = changed(recipe("tree"), tune={"max_depth": [1, 2, 3, 7, 9, 12, 15, 20]}, tuning=Tuning(halving=True))
+    assert chosen(made, table) == {"max_depth": 3}
+    assert sum(fitted) / rows == pytest.approx(1 + 0.8 * (8 + 4 + 2 + 1 if rows == 400 else 8 / 9 + 1 + 1), rel=0.01)
+
+
+def test_auto_gives_noise_few_rounds_and_a_clean_curve_many():
+    x = np.random.default_rng(0).normal(size=(200, 2))
+    made = automatic("regression", type="gradient_boosting")
+    assert chosen(made, table_of(x[:, :1], x[:, 1]))["size"] < 60
+    assert chosen(made, table_of(x, np.sin(2 * x[:, 0]) + x[:, 1]))["size"] >= 100

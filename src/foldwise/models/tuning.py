@@ -1,5 +1,6 @@
 """Choosing a model's settings inside each training sample: by a grid, a random search or successive halving."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -26,7 +27,7 @@ DIGITS = 12
 """Losses that agree to so many digits are tied, and the earlier candidate wins."""
 PATIENCE = 2
 """Under halving, an ensemble stops growing after so many sizes without a gain."""
-GAIN = 1e-3
+GAIN = 5e-3
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,12 @@ class _Family:
 
     places: list[int]
     sizes: list[int]
-    learner: Learner
-    """That of the largest."""
+    recipes: list[Recipe]
+
+    def within(self, reach: float) -> "_Family":
+        """With the same places, but only the sizes up to this share of the largest."""
+        count = max(bisect_right(self.sizes, reach * self.sizes[-1]), 1)
+        return _Family(self.places, self.sizes[:count], self.recipes[:count])
 
 
 class _Search:
@@ -80,7 +85,7 @@ class _Search:
             if rung.afresh:
                 losses, sizes = [], []
             families = families[: rung.entrants]
-            losses.append(self._losses(families, rung.split))
+            losses.append(self._losses([family.within(rung.reach) for family in families], rung.split))
             sizes.append(len(rung.split.test))
             family_of = {place: index for index, family in enumerate(families) for place in family.places}
             alive, both = np.array(sorted(family_of)), np.stack(losses, axis=1)
@@ -102,7 +107,7 @@ class _Search:
                 related[place] = [(0, place)]
         ordered = [sorted(members) for members in related.values()]
         return [
-            _Family([place for _, place in each], [size for size, _ in each], build(recipes[each[-1][1]]))
+            _Family([place for _, place in each], [size for size, _ in each], [recipes[place] for _, place in each])
             for each in ordered
         ]
 
@@ -115,7 +120,7 @@ class _Search:
             return losses
         y = table.y[rows]
         truth = y[:, None] if table.is_regression else y[:, None] == np.arange(table.outputs)
-        learners = all_sharing([family.learner for family in families], table, split.train)
+        learners = all_sharing([build(family.recipes[-1]) for family in families], table, split.train)
         # Grids tend to ascend, and the neighbours found for the largest k serve the rest.
         for family, learner in reversed(list(zip(families, learners, strict=True))):
             least, gained = np.full(2, np.finfo(float).max / 2), 0

@@ -592,7 +592,8 @@ class GradientBoosting(Kind):
     """Stop after so many rounds without a gain in inner validation; `size` is then the most. Default: never."""
 
     def seconds(self, shape: Shape, members: float) -> float:
-        rounds = min(self.size, 20 / self.rate) * (1 + _folds_needed(shape)) if self.patience else self.size
+        needed = (40 if shape.outputs == 1 else 12) / self.rate
+        rounds = min(self.size, needed) * (1 + _folds_needed(shape)) if self.patience else self.size
         return rounds * shape.margins * (1e-5 + shape.tree_seconds(shape.features, self.max_depth) / 3)
 
 
@@ -781,7 +782,7 @@ class Recipe(Settings):
         if self.steps.balance == "smote":
             shape = replace(shape, rows=2 * shape.rows)
         if self.tuning is not None:
-            fits += self.tuning.fits(self.tune, self.kind.size_setting, shape.rows)
+            fits += self.tuning.fits(self.tune, self.kind.size_setting, shape)
         members = sum(member.seconds(shape) - OVERHEAD_SECONDS for member in self.members)
         fits *= 1 + INNER_FOLDS * self.steps.validates
         return fits * (OVERHEAD_SECONDS + choosing + self.kind.seconds(shape, members))

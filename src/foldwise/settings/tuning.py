@@ -8,8 +8,9 @@ from pydantic import Field
 
 from foldwise.settings import limits
 from foldwise.settings.base import Settings
+from foldwise.settings.kind import Shape
 
-TRIALS, HALVING_TRIALS = 20, 12
+TRIALS, HALVING_TRIALS = 20, 8
 
 
 class Tuning(Settings):
@@ -18,11 +19,11 @@ class Tuning(Settings):
     folds: Annotated[int, Field(ge=2, le=100)] = 5
     """Inner folds."""
     trials: Annotated[int, Field(ge=1, le=limits.TUNING_CANDIDATES)] | None = None
-    """Try so many random candidates. Default: the whole grid; 20 where there is a range; 12 under `halving`."""
+    """Try so many random candidates. Default: the whole grid; 20 where there is a range; 8 under `halving`."""
     halving: bool = False
     """Drop the worse half of the candidates after each inner fold. `tune: auto` always does."""
 
-    def fits(self, space: Mapping[str, Any], size_setting: str | None, rows: int) -> float:
+    def fits(self, space: Mapping[str, Any], size_setting: str | None, shape: Shape) -> float:
         """Roughly how many fits of the untuned model the search costs."""
         if not self.halving:
             grid = prod(len(values) if isinstance(values, list) else TRIALS for values in space.values())
@@ -30,5 +31,6 @@ class Tuning(Settings):
         grid = prod(
             len(each) if isinstance(each, list) else TRIALS for key, each in space.items() if key != size_setting
         )
-        fits = min(grid, self.trials or HALVING_TRIALS) * (1.5 if rows < 10_000 else 0.3) + 2
-        return fits * (2 if size_setting in space else 1)
+        fits = min(grid, self.trials or HALVING_TRIALS) * (1 if shape.rows < 10_000 else 0.5) + 2
+        # Boosting goes on gaining for longer on a number than on classes.
+        return fits * (5 if size_setting in space and shape.outputs == 1 else 1)
