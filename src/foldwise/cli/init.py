@@ -7,6 +7,7 @@ from typing import Any
 from foldwise.errors import StudyError
 from foldwise.jobs.session import Session
 from foldwise.plan.starter import starter_text
+from foldwise.settings.datasets import FILE_KEYS
 from foldwise.settings.study_file import SUFFIXES
 from foldwise.store.files import write_atomically
 
@@ -23,7 +24,7 @@ def write_starter(source: str, options: dict[str, Any], output: Path | None) -> 
     if path.exists():
         raise StudyError(f"{path} exists already. Remove it, or name another file with --output.")
     (dataset,) = document["datasets"].values()
-    for key in ("path", "test"):
+    for key in FILE_KEYS:
         if key in dataset and (file := Path(dataset[key])).is_file() and not file.is_absolute():
             dataset[key] = os.path.relpath(file.resolve(), path.parent.resolve())
     write_atomically(path, starter_text(document).encode(errors="surrogateescape"))

@@ -13,6 +13,7 @@ from foldwise.records.predictions import Predictions
 from foldwise.records.tables import COLUMNS
 from foldwise.settings.outline import Outline
 from foldwise.statistics.evaluate import evaluate
+from foldwise.statistics.participants import participants
 from foldwise.store.columnar import read_predictions, read_table, write_frames
 from foldwise.store.files import inherited, read_failure, read_json
 
@@ -36,6 +37,8 @@ def evaluate_panel(planned: PlannedPanel, outline: Outline) -> None:
     tables = {name: pd.DataFrame(found, columns=COLUMNS.get(name)) for name, found in rows.items()}
     if finished:
         tables |= evaluate(stored_panel(planned, outline, finished))
+    if planned.scheme.name == (dataset := planned.dataset).schemes[0]:
+        tables["participants"] = participants(read_table(planned.table), dataset.name, dataset.summary.target)
     write_frames(planned.evaluation, tables, inherited(planned.files()))
 
 

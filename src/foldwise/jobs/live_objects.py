@@ -151,11 +151,16 @@ def _datasets(content: Any) -> Any:
 def _dataset(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Arrays become a DataFrame, and the target's values and the like become columns of it."""
     plain = dict(settings)
-    for key in plain.keys() & {"path", "test"}:
+    is_named_by_index = plain.get("labels") is not None or plain.get("transpose")
+    for key in plain.keys() & {"path", "test", "labels"}:
+        if isinstance(plain[key], pd.Series):
+            plain[key] = plain[key].to_frame()
         if isinstance(plain[key], np.ndarray):
             plain[key] = pd.DataFrame(plain[key]).add_prefix("x")
         elif hasattr(plain[key], "to_pandas"):
             plain[key] = plain[key].to_pandas()
+        if is_named_by_index and isinstance(frame := plain[key], pd.DataFrame) and frame.index.names == [None]:
+            plain[key] = frame if isinstance(frame.index, pd.RangeIndex) else frame.rename_axis("name")
     for key in COLUMN_KEYS:
         if np.ndim(plain.get(key)):
             if not isinstance(plain.get("path"), pd.DataFrame):

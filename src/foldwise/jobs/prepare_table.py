@@ -33,6 +33,7 @@ def prepare_table(request: Request, digests: Mapping[Path, str], output: Path) -
         study_rows=inside,
         all_rows=key_of(inside, _digest(table, slice(len(rows), None))),
         aside={name: hashlib.sha256(values.tobytes()).hexdigest() for name, values in table.aside.items()},
+        sites=hashlib.sha256(table.site.codes[rows].tobytes()).hexdigest() if table.site else "",
         width=sum(min(len(column.levels or " "), WIDEST_CATEGORY) for column in table.columns),
         moments=0 if table.time is None else len(np.unique(start_times(table, rows))),
         fold_faults={name: fault for name, fault in faults.items() if fault},

@@ -7,9 +7,9 @@ from pathlib import Path
 from foldwise.errors import StudyError
 from foldwise.jobs.calls import Call, CheckFont, CheckModel, Prepare
 from foldwise.plan.records import Facts
-from foldwise.plan.survey import FILE_SETTINGS, TWIN, Dataset, Survey, files_of, table_requests, twin_requests
+from foldwise.plan.survey import TWIN, Dataset, Survey, files_of, table_requests, twin_requests
 from foldwise.settings import limits
-from foldwise.settings.datasets import Request
+from foldwise.settings.datasets import FILE_KEYS, Request
 from foldwise.settings.figures import Figures
 from foldwise.settings.models import WithParams, import_paths
 from foldwise.settings.study import Study
@@ -52,7 +52,7 @@ def preparation(request: Request) -> Prepare:
     """The call that reads a table into the cache, under a hash of its files, its settings and the code that reads."""
     digests = {path: _digest(path) for path in files_of(request)}
     # A file enters by content, and by the base name that tells its format and appears in the audit.
-    named = {key: Path(getattr(request, key) or "") for key in FILE_SETTINGS}
+    named = {key: Path(getattr(request, key) or "") for key in FILE_KEYS}
     files = {key: [path.name, digests[path]] for key, path in named.items() if path in digests}
     code = package_key("foldwise.datasets"), code_key("foldwise.jobs.prepare_table")
     key = key_of(request.model_dump() | files, code)

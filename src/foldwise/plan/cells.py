@@ -11,7 +11,7 @@ from foldwise.settings.analyses import ANALYSES
 from foldwise.settings.kind import Kind, Shape
 from foldwise.settings.models import Recipe, import_paths
 from foldwise.settings.outline import SchemeOutline
-from foldwise.settings.schemes import SCHEMES
+from foldwise.settings.schemes import SCHEMES, Sites
 from foldwise.store import layout
 from foldwise.store.keys import key_of
 
@@ -77,6 +77,7 @@ class Cells:
         data = dataset.facts.all_rows if scheme.declared.tests_outside else dataset.facts.study_rows
         named = [settings.get("column") for settings in (scheme.settings, *(p.settings for p in recipe.parts()))]
         aside = [dataset.facts.aside[column] for column in named if column is not None]
+        aside += [dataset.facts.sites] * isinstance(scheme.declared, Sites)
         key = key_of(identity, code.key, data, aside, recipe.model_dump(mode="json"))
         if key not in self.by_key:
             home = self.folder.cell(dataset.name, scheme.name, place.model, analysis)

@@ -12,7 +12,7 @@ from foldwise.settings.judging import judging, stakes, views
 from foldwise.settings.measures import MEASURES
 from foldwise.settings.models import Recipe
 from foldwise.settings.outline import DatasetOutline, Outline, Problem, SchemeOutline
-from foldwise.settings.schemes import Fixed, Given, Scheme
+from foldwise.settings.schemes import Fixed, Given, Scheme, Sites
 from foldwise.settings.study import Study, type_of
 from foldwise.store import layout
 from foldwise.store.keys import key_of, versions
@@ -177,6 +177,8 @@ class _Planner:
         has_test_set = settings.test is not None or settings.test_rows or settings.draws > 1
         if has_test_set and not any(isinstance(scheme, Fixed) for scheme in schemes.values()):
             schemes.setdefault("fixed", Fixed())
+        if settings.site is not None and not any(isinstance(scheme, Sites) for scheme in schemes.values()):
+            schemes.setdefault("sites", Sites())
         for name in settings.resampling or ():
             if name not in schemes:
                 raise StudyError(f"resampling: the study has no scheme '{name}'. {suggest(name, schemes)}")
@@ -231,6 +233,7 @@ class _Planner:
             outline.model_dump_json(include={"name", "judging"}),
             dataset.key,
             scheme.model_dump_json(),
+            scheme.name == outline.schemes[0],  # The first panel also describes the participants.
             [(self.models[name].model_dump_json(), each.identity()) for name, each in models.items()],
             [(name, model, each.identity()) for name, model, each in analyses],
             self.code.evaluate,

@@ -20,6 +20,8 @@ class Facts(Settings):
     all_rows: str
     aside: dict[str, str]
     """A hash of each column of scores or folds, which matters only to the cells that name it."""
+    sites: str = ""
+    """A hash of each row's site, which matters only to the scheme that leaves them out."""
     width: int
     """Columns once categories are one-hot."""
     moments: int = 0

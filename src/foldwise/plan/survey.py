@@ -10,11 +10,10 @@ from typing import Any
 from foldwise.errors import StudyError
 from foldwise.plan.records import Facts
 from foldwise.settings.base import Task
-from foldwise.settings.datasets import GENERATORS, DatasetSettings, Request, Source
+from foldwise.settings.datasets import FILE_KEYS, GENERATORS, DatasetSettings, Request, Source
 from foldwise.settings.schemes import Given
 from foldwise.settings.study import Study
 
-FILE_SETTINGS = ("path", "test")
 """The settings of a dataset that may name a file."""
 TWIN = "-without"
 
@@ -81,6 +80,7 @@ def _requests(study: Study) -> Iterator[tuple[str, str, Request]]:
     }
     for entry, settings in study.datasets.items():
         source = settings.model_dump(include=set(Source.model_fields)) | aside
+        source |= {key: str(_located(study, source[key])) for key in ("labels", "catalog") if source[key]}
         if settings.type in GENERATORS:
             for draw in range(settings.draws):
                 name = entry if settings.draws == 1 else f"{entry}-{draw + 1}"
@@ -108,7 +108,7 @@ def _paths(study: Study, entry: str, written: str) -> dict[str, Path]:
 def named_files(study: Study) -> Iterator[Path]:
     """Every file that the study may read, whether or not it exists yet."""
     for settings in study.datasets.values():
-        for written in filter(None, (getattr(settings, key) for key in FILE_SETTINGS)):
+        for written in filter(None, (getattr(settings, key) for key in FILE_KEYS)):
             yield _located(study, written)
             yield from (study.folder / match for match in _matches(study, written))
 
@@ -128,5 +128,5 @@ def _located(study: Study, written: str) -> Path:
 
 
 def files_of(request: Request) -> list[Path]:
-    names = (getattr(request, key) for key in FILE_SETTINGS)
+    names = (getattr(request, key) for key in FILE_KEYS)
     return [Path(name) for name in names if name and Path(name).is_absolute()]
