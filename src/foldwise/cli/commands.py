@@ -15,6 +15,7 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 TABLE_OPTIONS = {
     "target": "The column to predict: its name, its position from 0, or `last`.",
+    "effort": "`quick`, `normal` or `thorough`: how many models and fits. Default: `normal`.",
     "group": "The column whose rows stay on one side of every split, or `none`.",
     "time": "The column that orders the rows; the study then tests forward in time.",
     "test": "An outside test file, or a sheet of the same workbook.",

@@ -6,7 +6,7 @@ from typing import Any
 
 from foldwise.errors import StudyError
 from foldwise.jobs.session import Session
-from foldwise.plan.starter import starter_text
+from foldwise.plan.starter_file import starter_text
 from foldwise.settings.datasets import FILE_KEYS
 from foldwise.settings.study_file import SUFFIXES
 from foldwise.store.files import write_atomically

@@ -13,8 +13,9 @@ from filelock import FileLock, Timeout
 
 from foldwise.errors import CannotWrite, StudyError
 from foldwise.jobs.surveying import survey
+from foldwise.plan.cells import shape_of
 from foldwise.plan.planning import Plan, StageCode, make_plan
-from foldwise.plan.starter import starter_sections
+from foldwise.plan.starter import USUAL_EFFORT, check_effort, starter_sections
 from foldwise.plan.survey import stem_of
 from foldwise.settings.catalogue import Catalogue
 from foldwise.settings.datasets import BUILT_IN
@@ -78,6 +79,8 @@ class Session:
             document = self.starter(source, options)
             with _about(document["name"]):
                 return parse_study(document, Path.cwd(), document["name"], ORIGIN)
+        if "effort" in options:
+            raise StudyError("`effort` goes with a data file. A study names its own models and resampling.")
         if stray := [key for key in options if key not in TopLevel.model_fields]:
             raise StudyError(f"`{stray[0]}` goes with a data file. In a study, set it under the dataset's name.")
         if isinstance(source, str):
@@ -86,7 +89,8 @@ class Session:
 
     def starter(self, source: str, options: Mapping[str, Any]) -> dict[str, Any]:
         """The starter study of a data file or a built-in set, as plain values."""
-        path = Path(source)
+        path, options = Path(source), dict(options)
+        check_effort(effort := options.pop("effort", USUAL_EFFORT))
         is_built_in = source in BUILT_IN and not path.is_file()
         if not is_built_in and not path.is_file():
             raise StudyError(f"{source} {'is not a file' if path.exists() else 'does not exist'}.")
@@ -96,7 +100,7 @@ class Session:
         with _about(top["name"]):
             study = parse_study(document, Path.cwd(), top["name"], ORIGIN)
             found = survey(study, 1, self.workers, self.cores).datasets[0]
-        return document | starter_sections(Catalogue(study), found)
+        return document | starter_sections(found.facts.summary, shape_of(found), found.facts.moments, effort)
 
 
 def available_cores() -> int:

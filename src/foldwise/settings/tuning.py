@@ -31,6 +31,7 @@ class Tuning(Settings):
         grid = prod(
             len(each) if isinstance(each, list) else TRIALS for key, each in space.items() if key != size_setting
         )
-        fits = min(grid, self.trials or HALVING_TRIALS) * (1 if shape.rows < 10_000 else 0.5) + 2
+        trials = min(grid, self.trials or HALVING_TRIALS)
         # Boosting goes on gaining for longer on a number than on classes.
-        return fits * (5 if size_setting in space and shape.outputs == 1 else 1)
+        longer = size_setting in space and shape.outputs == 1
+        return (trials + 2) * (5 if longer else 1) if shape.rows < 10_000 else (trials / 2 + 2) * (1.5 if longer else 1)
