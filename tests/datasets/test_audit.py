@@ -77,7 +77,7 @@ def test_free_text_constants_and_empty_columns_are_left_out_with_reasons(load, n
     assert load(frame, drop="B*")[1].left_out == {
         "b": "it is under `drop`",
         "blank": "it is under `drop`",
-        "mass": "its numbers have units, which must be removed from the cells",
+        "mass": "its numbers have several units, which must be made one",
         "remark": "it is free text",
         "site": "it has one value",
     }
@@ -171,7 +171,7 @@ def test_rows_that_are_equal_by_chance_are_no_copies(load, noise):
 )
 def test_a_column_that_alone_predicts_the_target_is_named_first(load, noise, leak):
     first = load(noise().assign(discharge=leak))[1].findings[0]
-    assert (first.level, first.message.split(": it alone")[0]) == ("warning", "Suspected leak: 'discharge'")
+    assert (first.level, first.message[:27]) == ("warning", "Suspected leak: 'discharge'")
 
 
 def test_a_transform_of_a_regression_target_is_a_suspected_leak(load, noise, said):

@@ -45,7 +45,7 @@ def prepare(request: Request) -> tuple[Table, Summary]:
         left_out |= {name: f"it is a suspected leak: {reason}" for name, reason in training.suspects.items()}
         features = [each for each in training.features if each.name not in training.suspects]
         training = replace(training, features=features, suspects={})
-    training.findings[:0] = leak_findings(training.suspects)
+    training.findings[:0] = leak_findings(training.suspects, training.features)
     parts = [training]
     if sources.test is not None:
         test_parser = ColumnParser(sources.test, request, parser.decimal)

@@ -8,7 +8,7 @@ from foldwise.datasets.reading.sheet import Sheet
 from foldwise.errors import StudyError
 from foldwise.settings.datasets import Request
 
-PART = re.compile(r"(.+) \((?:month|weekday|hour)\)")
+PART = re.compile(r"(.+) \((?:month|weekday|hour|filled)\)")
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ def assign_roles(sheet: Sheet, target: str, request: Request) -> Roles:
         {wanted: name for wanted in columns if (name := find(wanted, names))}
         for columns in (request.score_columns, request.fold_columns)
     )
-    keep = select(request.keep, names, file, "keep")
-    parts = [name for name in request.drop if (found := PART.fullmatch(name)) and found[1] in names]
+    parts = [name for name in (*request.keep, *request.drop) if (found := PART.fullmatch(name)) and found[1] in names]
+    keep = select(request.keep, [*names, *parts], file, "keep")
     dropped = select(request.drop, [*names, *parts], file, "drop") - keep - {target}
     left_out = dict.fromkeys(dropped, "it is under `drop`")
     weights = None if sheet.weights in dropped else sheet.weights

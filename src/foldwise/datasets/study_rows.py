@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from foldwise.datasets.auditing.groups import Groups, named_groups, with_copies
-from foldwise.datasets.auditing.hidden_ids import refuse_hidden_ids
+from foldwise.datasets.auditing.cases import taken
+from foldwise.datasets.auditing.groups import Groups
+from foldwise.datasets.auditing.independence import audit_rows
 from foldwise.datasets.auditing.leaks import suspected_leaks
-from foldwise.datasets.auditing.screening import choose_features
-from foldwise.datasets.reading.cells import Cells, from_values
+from foldwise.datasets.auditing.screening import screen_columns
 from foldwise.datasets.reading.names import counted, listing, quoted
-from foldwise.datasets.reading.sheet import Sheet, note, warning
+from foldwise.datasets.reading.sheet import Sheet, note
 from foldwise.datasets.roles import Roles
 from foldwise.datasets.typing.target import read_target
 from foldwise.datasets.typing.variables import ColumnParser, Variable
@@ -45,21 +45,17 @@ def read_training(sheet: Sheet, roles: Roles, parser: ColumnParser) -> tuple[Row
     for wanted, name in roles.folds.items():
         aside[wanted] = complete(parser.category(name, sheet.columns[name]), sheet, file_rows)
     group = None if roles.group is None else parser.category(roles.group, sheet.columns[roles.group])
-    features = choose_features(sheet, roles, parser)
-    if features.likely_group:
-        group = parser.category(features.likely_group.name, _as_cells(features.likely_group))
-        message = f"{quoted(group.name)} looks like an ID that repeats, so its rows stay on one side of every split."
-        findings.append(warning(f"{message} `keep` (--keep) makes it a feature, and `group: none` splits rows freely."))
-    if group is None and not roles.split_freely:
-        doubted = [variable for variable in features.variables if variable.name not in roles.keep]
-        refuse_hidden_ids(doubted, target, features.distinct_rows, sheet.file)
-    groups = Groups() if group is None else named_groups(group, sheet.file)
-    groups = with_copies(groups, features.variables, roles.split_freely)
-    suspects = suspected_leaks([each for each in features.variables if each.name not in roles.keep], target)
-    findings += [*groups.findings, *features.findings]
+    screened = screen_columns(sheet, roles, parser)
+    audit = audit_rows(screened, target, group, time, roles, parser)
+    left_out = roles.left_out | screened.left_out | audit.left_out
+    features = [each for each in audit.cases.features if each.name not in audit.left_out]
+    suspects = suspected_leaks(audit.cases, audit.groups.codes, {*roles.keep, *audit.left_out})
+    findings += [*audit.findings, *audit.groups.findings, *screened.findings]
     findings += [finding for variable in aside.values() for finding in variable.findings]
-    rows = Rows(file_rows, target, features.variables, group, time, aside, findings, suspects)
-    return rows, groups, roles.left_out | features.left_out
+    time = time and taken(time, audit.rows)
+    aside = {name: taken(variable, audit.rows) for name, variable in aside.items()}
+    rows = Rows(file_rows[audit.rows], audit.cases.target, features, audit.group, time, aside, findings, suspects)
+    return rows, audit.groups, left_out
 
 
 def usable_rows(
@@ -98,11 +94,3 @@ def _ordered(name: str, sheet: Sheet, parser: ColumnParser, role: str) -> Variab
                 f"{listing(variable.strays)}. Correct it, or name another column."
             )
     return variable
-
-
-def _as_cells(variable: Variable) -> Cells:
-    if variable.kind == "number":
-        return from_values(["" if np.isnan(value) else f"{value:.0f}" for value in variable.values])
-    return from_values([*variable.levels, ""]).take(
-        np.nan_to_num(variable.values, nan=len(variable.levels)).astype(int)
-    )

@@ -1,24 +1,42 @@
-"""The rows that stay on one side of every split: those of one ID, and copies."""
+"""The rows that stay on one side of every split."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foldwise.datasets.auditing.copies import are_copies, first_occurrences, row_hashes
+from foldwise.datasets.auditing.cases import codes_of, first_of_each
 from foldwise.datasets.reading.names import counted, quoted
-from foldwise.datasets.reading.sheet import note, warning
+from foldwise.datasets.reading.sheet import warning
 from foldwise.datasets.typing.variables import Variable
 from foldwise.errors import StudyError
-from foldwise.records.arrays import Ints
+from foldwise.records.arrays import Floats, Ints
 from foldwise.settings.datasets import Finding
+
+PLACEHOLDER_SHARE = 0.15
 
 
 @dataclass(frozen=True)
 class Groups:
     codes: Ints | None = None
     names: tuple[str, ...] = ()
+    """Empty where no column names the groups."""
     findings: tuple[Finding, ...] = ()
+
+    def joined(self, ties: Ints) -> "Groups | None":
+        """The groups once those that share a tie are one, unless that puts most rows into one group."""
+        if self.codes is None:
+            return replace(self, codes=codes_of(first_of_each(ties)))
+        joined = components(self.codes.max() + 1, self.codes, self.codes[first_of_each(ties)])
+        if np.bincount(joined[self.codes]).max() > max(np.bincount(self.codes).max(), len(self.codes) / 2):
+            return None
+        members = np.unique(joined, return_index=True)[1]
+        return replace(self, codes=joined[self.codes], names=self.names and tuple(self.names[i] for i in members))
+
+    def take(self, rows: Ints) -> "Groups":
+        if self.codes is None:
+            return self
+        used, codes = np.unique(self.codes[rows], return_inverse=True)
+        return replace(self, codes=codes, names=self.names and tuple(self.names[i] for i in used))
 
 
 def named_groups(column: Variable, file: str) -> Groups:
@@ -36,29 +54,22 @@ def named_groups(column: Variable, file: str) -> Groups:
     return Groups(codes, names, findings)
 
 
-def with_copies(groups: Groups, features: Sequence[Variable], split_freely: bool) -> Groups:
-    """Tie copied rows, and so their groups, together."""
-    rows = len(features[0].values)
-    hashes = row_hashes(features, rows)
-    if len(first_occurrences(hashes)) == rows:
-        return groups
-    _, firsts, index = np.unique(hashes, return_index=True, return_inverse=True)
-    originals = firsts[index]
-    repeats = f"Found {counted(rows - len(firsts), 'row')} equal to an earlier row"
-    if not are_copies(features, hashes):
-        finding = note(f"{repeats}, as few values allow by chance. Such rows are not taken as copies.")
-    elif split_freely:
-        finding = warning(f"{repeats}. `group: none` splits copies freely, which may flatter the models.")
-    else:
-        finding = warning(f"{repeats}. Copies stay on one side of every split, unless `group: none`.")
-        if groups.codes is None:
-            groups = Groups(np.unique(originals, return_inverse=True)[1])
-        elif (joined := _joined(groups.codes, originals)) is not None:
-            members = np.unique(joined, return_index=True)[1]
-            groups = Groups(joined[groups.codes], tuple(groups.names[i] for i in members), groups.findings)
-        else:
-            finding = warning(f"{repeats}, across so many groups that the copies cannot be kept together.")
-    return replace(groups, findings=(*groups.findings, finding))
+def ties_of(values: Floats) -> Ints:
+    """A code that the rows of one value share. No value ties nothing, nor does one as common as `unknown`."""
+    codes = codes_of(values)
+    alone = np.isnan(values) | (np.bincount(codes)[codes] > max(PLACEHOLDER_SHARE * len(values), 10))
+    # Where every value is that common, none stands out as a placeholder.
+    alone = np.isnan(values) if codes.max() < 2 / PLACEHOLDER_SHARE else alone
+    return np.where(alone, len(values) + np.arange(len(values)), codes)
+
+
+def components(size: int, first: Ints, second: Ints) -> Ints:
+    """A code for each of `size` things, which linked things share."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(first)), (first, second)), shape=(size, size))
+    return connected_components(links, directed=False)[1].astype(np.int64)
 
 
 def with_test_rows(groups: Groups, column: Variable | None, rows: int) -> Groups:
@@ -74,15 +85,3 @@ def _codes_and_names(column: Variable, row: str) -> tuple[Ints, tuple[str, ...]]
     codes = column.values.copy()
     codes[alone] = len(column.levels) + np.arange(len(alone))
     return codes.astype(np.int64), (*column.levels, *(f"({row} {i})" for i in alone))
-
-
-def _joined(codes: Ints, originals: Ints) -> Ints | None:
-    """Each group's code once those that share a copy are one, unless that puts most rows into one group."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    size = codes.max() + 1
-    links = coo_array((np.ones(len(codes)), (codes, codes[originals])), shape=(size, size))
-    joined = connected_components(links, directed=False)[1].astype(np.int64)
-    largest, before = int(np.bincount(joined[codes]).max()), int(np.bincount(codes).max())
-    return joined if largest <= max(before, len(codes) / 2) else None

@@ -1,58 +1,76 @@
-"""Numbers that act as IDs, whatever their column is called.
+"""Features that act as IDs, whatever they are called and however many rows share a value."""
 
-Rows that share a measurement are hardly more alike than rows whose values are neighbours. Rows that share an ID are,
-and a model can learn each ID's target by heart. Since finding this takes the target, it only ever leads to a question.
-"""
+from enum import Enum, auto
 
-from collections.abc import Sequence
-from math import log
-
-import numpy as np
-
-from foldwise.datasets.auditing.identifiers import FEWEST_UNITS, MOST_ROWS_PER_UNIT, ways_out
-from foldwise.datasets.reading.names import quoted
+from foldwise.datasets.auditing.cases import Cases
+from foldwise.datasets.auditing.dependence import NOTABLE, Dependence
+from foldwise.datasets.auditing.identifiers import FEWEST_UNITS, KEY, are_serial_codes
 from foldwise.datasets.typing.variables import Variable
-from foldwise.errors import StudyError
-from foldwise.records.arrays import Bools, Floats, Ints
+from foldwise.records.arrays import Ints
 
-CHANCE = 1e-4
-CONTRAST = 3
-"""How many times as often the target must change between values as within one."""
-FAR = 1 / 4
-"""Two numeric targets differ if this share of the rows lies between them."""
-
-
-def refuse_hidden_ids(features: Sequence[Variable], target: Variable, rows: Ints, file: str) -> None:
-    """Judge the distinct `rows`, in an order that the file's has no part in."""
-    suspects = [feature for feature in features if feature.is_whole() and _repeats_like_an_id(feature.values)]
-    if not suspects:
-        return
-    rows, y, far = np.random.default_rng(0).permutation(rows), target.values, 0.5
-    if not target.levels:
-        y, far = np.searchsorted(np.sort(y), y) / len(y), FAR
-    for feature in suspects:
-        known = rows[~np.isnan(feature.values[rows])]
-        known = known[np.argsort(feature.values[known], kind="stable")]
-        is_new, changes = np.diff(feature.values[known]) > 0, np.abs(np.diff(y[known])) > far
-        if _follow(changes, is_new, len(suspects)):
-            raise StudyError(
-                f"{file}: {quoted(feature.name)} acts like an ID: rows with one of its {is_new.sum() + 1:,} values "
-                f"agree on the target, while neighbouring values do not. {ways_out(feature.name)}"
-            )
+FEWEST_VALUES = 8
+CONSTANT = 0.8
+"""With this share, the target all but belongs to the group, as a diagnosis does to a patient."""
+FINGERPRINT = 0.4
+"""With this share in the other features, a model can tell the groups apart without the column."""
+TRACE = 0.05
+FEW_ROWS = 10
+UNEVEN = 5
 
 
-def _repeats_like_an_id(values: Floats) -> bool:
-    fewest = max(FEWEST_UNITS, len(values) / MOST_ROWS_PER_UNIT)
-    return bool(np.fmax.reduce(values) - np.fmin.reduce(values) + 1 >= fewest and len(np.unique(values)) >= fewest)
+class Acts(Enum):
+    AS_ID = auto()
+    AS_ID_OR_CATEGORY = auto()
 
 
-def _follow(changes: Bools, is_new: Bools, tries: int) -> bool:
-    """Whether the changes come with new values, by a likelihood ratio that luck in so many tries cannot explain."""
-    between, within = changes[is_new], changes[~is_new]
-    if min(len(between) + 1, len(within)) < FEWEST_UNITS or between.mean() <= CONTRAST * within.mean():
+def behaviour(cases: Cases, feature: Variable, ties: Ints | None, tries: int) -> Acts | None:
+    """How the rows that share a value depend on each other, where a measurement or a category would not explain it."""
+    if feature.kind not in ("number", "category") or 0 < len(feature.levels) < FEWEST_VALUES:
+        return None
+    rows = cases.sharing(feature)
+    found = Dependence(cases, rows, feature.values[rows], ties)
+    if found.groups < FEWEST_VALUES or found.repeats < FEWEST_VALUES or not found.is_shown(tries):
+        return None
+    if found.sizes[(found.sizes > 1) & (found.sizes < len(found.rows) / 4)].sum() < len(found.rows) / 2:
+        return None  # A measurement with a few common values, such as 0.
+    if found.are_classes() or (feature.kind == "number" and not feature.is_whole() and found.is_a_setting()):
+        return None
+    many, is_number = found.groups >= FEWEST_UNITS, feature.kind == "number"
+    alike = found.features([feature.name], by_jumps=is_number)
+    # A few values of very unequal sizes are more like a finer coding of the target than like a few animals.
+    if not many and found.sizes.max() > UNEVEN * found.sizes.min():
+        return None
+    if (found.target >= CONSTANT and alike >= TRACE) or (alike >= FINGERPRINT and (many or found.target >= 0.5)):
+        return Acts.AS_ID
+    if not many:
+        return None
+    if is_number:
+        is_rough = found.jump >= max(NOTABLE, found.target / 2) and found.is_rough(tries)
+        return Acts.AS_ID_OR_CATEGORY if is_rough else None
+    few_rows = len(found.rows) <= FEW_ROWS * found.groups
+    serial = are_serial_codes(feature.levels) and found.target < CONSTANT  # Else it is a suspected leak.
+    return Acts.AS_ID_OR_CATEGORY if (few_rows or serial) and found.target >= 2 * NOTABLE else None
+
+
+def is_unit(cases: Cases, feature: Variable, ties: Ints | None, tries: int) -> bool:
+    """Whether a feature acts as an ID of things that each have one target, or nearly so."""
+    if behaviour(cases, feature, ties, tries) is not Acts.AS_ID:
         return False
-    return _likelihood(between) + _likelihood(within) - _likelihood(changes) > log(tries / CHANCE)
+    rows = cases.sharing(feature)
+    return Dependence(cases, rows, feature.values[rows], ties).target >= 0.6
 
 
-def _likelihood(changes: Bools) -> float:
-    return sum(count * log(count / len(changes)) for count in np.bincount(changes).tolist() if count)
+def gives_away(cases: Cases, column: Variable, ties: Ints | None, tries: int) -> float:
+    """For an ID that no model sees: its share in the target, if the features let a model recognise it. Else 0."""
+    rows = cases.sharing(column)
+    found = Dependence(cases, rows, column.values[rows], ties)
+    return found.target if found.is_shown(tries, NOTABLE / 2) and found.features() >= TRACE else 0.0
+
+
+def may_name_units(cases: Cases, feature: Variable, ties: Ints | None) -> bool:
+    """Whether a feature bears on the target, and has an ID's name or as few rows for each value as an ID has."""
+    levels = len(feature.levels)
+    if not (KEY.fullmatch(feature.name) or (levels >= FEWEST_UNITS and len(cases) <= FEW_ROWS * levels)):
+        return False
+    rows = cases.sharing(feature)
+    return Dependence(cases, rows, feature.values[rows], ties).is_shown(1, TRACE)

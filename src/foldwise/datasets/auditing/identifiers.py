@@ -1,10 +1,12 @@
-"""Columns that name rows, or the people and things that rows belong to. The target plays no part in finding them."""
+"""Columns whose name or values mark them as IDs. Neither the target nor the order of the rows plays a part."""
 
 import re
 from enum import Enum
+from math import log
 
 import numpy as np
 
+from foldwise.datasets.auditing.cases import spread
 from foldwise.datasets.reading.names import fold, squash
 from foldwise.datasets.typing.variables import Variable
 from foldwise.records.arrays import Floats, Ints
@@ -12,7 +14,8 @@ from foldwise.records.arrays import Floats, Ints
 FEWEST_ROWS = 10
 FEWEST_UNITS = 20
 MOST_ROWS_PER_UNIT = 50
-CHANCE_REPEATS = 20
+FEW_REPEATS = 0.1
+CHANCE = 1e-4
 UNITS = (
     "patient|pat|pt|subject|subj|participant|person|individual|respondent|user|customer|client|student|employee|"
     "speaker|donor|animal|mouse|rat|household|family|case|sample|specimen|record|account|name|fullname|email"
@@ -23,23 +26,31 @@ UNIT_KEY = re.compile(
 )
 UNIT = re.compile(UNITS)
 ROW_LABEL = re.compile(r"index|idx|row(id|names?|num|number|no)?|s?no|nr|#")
+SERIAL = re.compile(r"(ticket|invoice|accession|serial)(no|nr|num|number)?|(order|booking|claim)(no|nr|num|number)")
 KEY = re.compile(r"(.*[\s_.-](?i:id|uuid|identifier)|(?i:id)[\s_.-].*|.*[a-z](Id|ID))")
 HASH = re.compile(r"[0-9a-fA-F-]{16,}")
+UNIT_CODE = re.compile(rf"\D+0\d\d+|(?i:{UNITS}|sub|id)\W?_?\d+|{HASH.pattern}")
 QUANTITY = re.compile(r"-?\d+([.,]\d+)?( [^\W\d]\S*|[a-zµ°][a-zA-Z/]*)")
 KINDS = re.compile(r"type|kind|categ|class|region|state|country|status|level|source|code")
 
 
 class Role(Enum):
     ROW = "it numbers or names the rows"
+    """The rows of a value that does repeat stay together."""
+    INDEX = "it numbers the rows"
+    """Again and again, as in joined tables."""
     TEXT = "it is free text"
-    QUANTITY = "its numbers have units, which must be removed from the cells"
+    QUANTITY = "its numbers have several units, which must be made one"
+    SPARSE = "its values hardly repeat, so the models see only whether it is filled"
     UNIT = "it names what the rows belong to"
     """By its name, so the user is asked."""
     LIKELY_UNIT = "it looks like an ID that repeats"
     """By its values alone, so it is taken as the group."""
 
 
-def role_of(variable: Variable, rows: Ints, *, first: bool, unnamed: bool, has_header: bool) -> Role | None:
+def role_of(
+    variable: Variable, rows: Ints, *, first: bool, unnamed: bool, has_header: bool, tries: int = 1
+) -> Role | None:
     """What the column is, if no feature, judged on the distinct `rows`. `first` is the file's first column."""
     if not (variable.kind == "category" or variable.is_whole()):
         return None
@@ -50,30 +61,32 @@ def role_of(variable: Variable, rows: Ints, *, first: bool, unnamed: bool, has_h
     keyed = bool(UNIT_KEY.fullmatch(name) or KEY.fullmatch(variable.name))
     index = name.startswith("unnamed:") or (unnamed and has_header and first)
     row_label = index or ROW_LABEL.fullmatch(name)
+    hardly_repeats = count >= (1 - FEW_REPEATS) * len(values)
+    sparse = len(values) < (1 - FEW_REPEATS) * len(rows)
     if _is_free_text(variable.levels, len(values)):
-        return Role.TEXT
-    if count == len(values) and (keyed or row_label or UNIT.fullmatch(name)):
-        return Role.ROW
-    if (
-        variable.kind == "number"
-        and count >= FEWEST_ROWS
-        and row_label
-        and (index or np.mean(np.diff(values) == 1) > 0.5)
-    ):
-        return Role.ROW  # Numbering that starts again, as in joined tables.
-    if len(variable.levels) >= FEWEST_UNITS and all(map(QUANTITY.fullmatch, _some(variable.levels))):
-        return Role.QUANTITY
+        return Role.SPARSE if sparse and 2 * len(values) < len(rows) else Role.TEXT
+    if hardly_repeats and (keyed or row_label or UNIT.fullmatch(name) or SERIAL.fullmatch(name)):
+        return Role.SPARSE if sparse else Role.ROW
+    if variable.kind == "number" and count >= FEWEST_ROWS and row_label and (index or _counts_up(values, ordered)):
+        return Role.INDEX
     if _names_units(variable, name, keyed, count, len(values)):
         return Role.UNIT
     if count < FEWEST_ROWS:
         return None
-    if count == len(values):
-        return Role.ROW if variable.kind == "category" or _is_serial(values, ordered) else None
     if variable.kind == "category":
-        if _are_serial_codes(variable.levels) and len(values) <= MOST_ROWS_PER_UNIT * count:
+        if not hardly_repeats and _are_unit_codes(variable.levels):
             return Role.LIKELY_UNIT
-        return Role.ROW if 2 * count > len(values) and count >= FEWEST_UNITS else None
-    return Role.LIKELY_UNIT if first and not has_header and _are_unit_numbers(values, ordered) else None
+        if count == len(values) or (2 * count > len(values) and count >= FEWEST_UNITS):
+            if all(map(QUANTITY.fullmatch, spread(variable.levels, 200))):
+                return Role.QUANTITY
+            return Role.SPARSE if sparse else Role.ROW
+        return None
+    leads = first and not has_header
+    if hardly_repeats and (_is_serial(ordered, len(values), tries) or _are_long_numbers(ordered, len(values), leads)):
+        if leads and count < len(values):
+            return Role.LIKELY_UNIT
+        return Role.SPARSE if sparse else Role.ROW
+    return Role.LIKELY_UNIT if leads and _are_unit_numbers(values, ordered) else None
 
 
 def is_named_as_key(variable: Variable) -> bool:
@@ -81,30 +94,19 @@ def is_named_as_key(variable: Variable) -> bool:
     return bool(KEY.fullmatch(variable.name) or UNIT_KEY.fullmatch(name) or ROW_LABEL.fullmatch(name))
 
 
-def may_name_units(variable: Variable) -> bool:
-    """Whether a feature has an ID's name, or as few rows for each value as an ID has."""
-    levels = len(variable.levels)
-    return bool(KEY.fullmatch(variable.name)) or (
-        levels >= FEWEST_UNITS and len(variable.values) <= FEWEST_ROWS * levels
-    )
+def are_serial_codes(levels: tuple[str, ...], fewest: int = FEWEST_UNITS) -> bool:
+    """Whether the values are like `P1`, `P2` or `chr1`, `chr2`: one prefix and a number. Or hashes."""
+    forms = {"hash" if HASH.fullmatch(level) else re.sub(r"\d+", "0", level) for level in spread(levels, 200)}
+    return len(levels) >= fewest and len(forms) == 1 and not forms.pop().startswith("0")
 
 
-def ways_out(name: str) -> str:
-    """What to say of a column that may be an ID which repeats."""
-    flag = name if name.isidentifier() else f'"{name}"'
-    return (
-        "With rows of one ID on both sides of a split, every model looks better than it is. To keep them "
-        f"together, say `group: {name}` (--group {flag}). If it is an ordinary feature, say `keep: [{name}]` "
-        f"(--keep {flag}). If the rows are independent, say `group: none` (--group none)."
-    )
-
-
-def _some(levels: tuple[str, ...]) -> tuple[str, ...]:
-    return levels[:: len(levels) // 200 + 1]
+def _are_unit_codes(levels: tuple[str, ...]) -> bool:
+    """Whether serial codes are of a form that no category has: `P001`, `patient7` or a hash."""
+    return are_serial_codes(levels) and bool(UNIT_CODE.fullmatch(levels[0]))
 
 
 def _is_free_text(levels: tuple[str, ...], rows: int) -> bool:
-    sample = _some(levels)
+    sample = spread(levels, 200)
     words = sum(len(level.split()) for level in sample)
     return words >= 4 * len(sample) > 0 and len(levels) > max(2, min(rows / 2, 50 + rows / 10))
 
@@ -113,7 +115,7 @@ def _names_units(variable: Variable, name: str, keyed: bool, count: int, rows: i
     if UNIT_KEY.fullmatch(name):
         return count > 2
     if UNIT.fullmatch(name):  # `subject` may also be a school subject, and `family` the number of relatives.
-        numbered = variable.kind == "category" and _are_serial_codes(variable.levels, fewest=3)
+        numbered = variable.kind == "category" and are_serial_codes(variable.levels, fewest=3)
         counted_from_one = variable.kind == "number" and count >= 5 and name in ("patient", "subject", "participant")
         return numbered or counted_from_one or count >= FEWEST_UNITS
     if keyed and not KINDS.search(fold(variable.name)):
@@ -121,23 +123,38 @@ def _names_units(variable: Variable, name: str, keyed: bool, count: int, rows: i
     return False
 
 
-def _is_serial(values: Floats, ordered: Floats) -> bool:
-    """Whether distinct whole numbers were handed out: they follow the rows, or lie too close to differ by chance."""
-    steps, gap = np.diff(values), np.median(np.diff(ordered))
-    return bool((steps > 0).all() or (steps < 0).all() or gap == 1 or len(values) / (3 * gap) > CHANCE_REPEATS)
+def _is_serial(ordered: Floats, rows: int, tries: int) -> bool:
+    """Whether whole numbers were handed out: measurements that lay so close together would repeat far more often."""
+    gaps = np.diff(ordered)
+    if gaps.min() == gaps.max() and rows == len(ordered):
+        return True
+    if gaps.max() < 2**53:
+        gaps = gaps / np.gcd.reduce(gaps.astype(np.int64))
+    # By chance a gap is 0 half as often as it is 1, and gaps are about exponential.
+    repeats, expected = rows - len(ordered), max((gaps == 1).sum() / 2, len(gaps) * log(2) / (2 * np.median(gaps)))
+    chernoff = repeats - expected + repeats * log(expected / max(repeats, 1))
+    return bool(3 * repeats < expected and chernoff < log(CHANCE / tries))
 
 
-def _are_serial_codes(levels: tuple[str, ...], fewest: int = FEWEST_UNITS) -> bool:
-    """Whether the values are like `P001`, `P002`: one prefix and a number. Or hashes."""
-    forms = {"hash" if HASH.fullmatch(level) else re.sub(r"\d+", "0", level) for level in _some(levels)}
-    return len(levels) >= fewest and len(forms) == 1 and not forms.pop().startswith("0")
+def _are_long_numbers(ordered: Floats, rows: int, leads: bool) -> bool:
+    """Whether numbers are like tickets: long, not rounded, and so far apart that no two are equal by chance."""
+    middle = np.quantile(ordered, [0.1, 0.9])
+    if middle[0] < 1e5 or not (leads or np.ptp(np.floor(np.log10(middle))) == 0):
+        return False
+    expected = len(ordered) * log(2) / (2 * np.median(np.diff(ordered)))
+    is_round = np.unique(ordered % 10, return_counts=True)[1].max() > 0.1 * len(ordered) + 2 * len(ordered) ** 0.5
+    return bool(rows - len(ordered) >= 3 + 20 * expected and not is_round)
+
+
+def _counts_up(values: Floats, ordered: Floats) -> bool:
+    """Whether the values run from 0 or 1 with no gap, and none is more common than one before it."""
+    counts = np.unique(values, return_counts=True)[1]
+    return bool(ordered[0] in (0, 1) and np.ptp(ordered) == len(ordered) - 1 and (np.diff(counts) <= 0).all())
 
 
 def _are_unit_numbers(values: Floats, ordered: Floats) -> bool:
-    """Whether the first column of a file with no header holds long, mostly rising numbers, or counts 1, 1, 2, 2, 3."""
-    steps = np.diff(values)
-    if np.median(ordered) >= 10_000 and 2 * len(ordered) > len(values):
-        return bool(np.mean(steps >= 0) >= 0.75)
-    return bool(
-        values[0] in (0, 1) and np.isin(steps, (0, 1)).all() and len(values) <= MOST_ROWS_PER_UNIT * len(ordered)
-    )
+    """Whether the values count from 0 or 1 with no gap, and the last are about as common as the first."""
+    counts = np.unique(values, return_counts=True)[1]
+    thirds = [part.mean() for part in np.array_split(counts, 3)]
+    counted = ordered[0] in (0, 1) and np.ptp(ordered) == len(ordered) - 1 >= FEWEST_UNITS - 1
+    return bool(counted and max(thirds) < 1.5 * min(thirds) and len(values) <= MOST_ROWS_PER_UNIT * len(ordered))
