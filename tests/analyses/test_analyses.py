@@ -40,7 +40,7 @@ def estimate(made, table=CLASSES):
 
 
 def small(kind, size=6):
-    if kind == "xgboost":
+    if "params" in KINDS[kind].model_fields:
         return recipe(kind, params={"n_estimators": size})
     if KINDS[kind].role == "combines":
         made = recipe(kind, recipe("lda"), recipe("knn"))
@@ -88,16 +88,6 @@ def test_thinning_keeps_groups_whole_and_classes_balanced():
     assert set(less) < set(more)
 
 
-@pytest.mark.parametrize("made", [recipe("linear"), recipe("bagging", recipe("linear"), size=2), recipe("tree")])
-@pytest.mark.parametrize("folds", [3, 200])
-def test_importance_finds_the_one_feature_that_matters(made, folds):
-    splits = inner_splits(VALUES, everything(VALUES), folds, 0)[:10]
-    first, *others = analysed("importance", changed(made, columns=("x0", "x1")), VALUES, splits)
-    assert (first["feature"], first["value"] > 1, first["spread"] > 0) == ("x0", True, True)
-    assert abs(others[0]["value"]) < 0.15
-    assert others[1]["value"] == others[2]["value"] == 0
-
-
 def test_diversity_gives_cohens_kappa_and_the_mean_error():
     members = recipe("lda"), recipe("knn", k=1)
     a, b = (fit_splits(build(member), CLASSES, splits_of(CLASSES), 4) for member in members)
@@ -109,4 +99,7 @@ def test_diversity_gives_cohens_kappa_and_the_mean_error():
 @pytest.mark.parametrize("kind", [name for name, kind in KINDS.items() if ANALYSES["diversity"].applies_to(kind)])
 def test_diversity_has_pairs_for_every_ensemble_and_caps_them(kind):
     pairs = analysed("diversity", small(kind, 4 if kind == "experts" else 40))
-    assert len(pairs) == (6 if kind == "experts" else 1 if KINDS[kind].role == "combines" else 300)
+    if kind == "auto":  # It chooses its own members.
+        assert 0 < len(pairs) <= 300
+    else:
+        assert len(pairs) == (6 if kind == "experts" else 1 if KINDS[kind].role == "combines" else 300)

@@ -1,4 +1,4 @@
-"""How the analyses judge predictions: by `error`, or `rmse` for regression, with every test row weighing the same."""
+"""How the analyses judge predictions: by `error`, or `rmse` for regression, with the rows' case weights."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +20,7 @@ def total_loss(table: Table, split: Split, scores: Floats) -> Floats:
     """The 0/1 or squared loss, summed over the split's test rows. `scores` may have leading axes."""
     y = table.y[split.test]
     losses = (scores[..., 0] - y) ** 2 if table.is_regression else decide(scores, split.train.prior(table)) != y
-    return losses.sum(axis=-1)
+    return losses @ table.weights_of(split.test)
 
 
 def refit_loss(learner: Learner, table: Table, split: Split, seed: Seed) -> Floats:
@@ -28,12 +28,13 @@ def refit_loss(learner: Learner, table: Table, split: Split, seed: Seed) -> Floa
     scores = model.predict(table, split.test)
     if table.is_regression:
         return total_loss(table, split, scores)
-    return np.sum(labels_of(model, table, split.test, scores, split.train.prior(table)) != table.y[split.test])
+    labels = labels_of(model, table, split.test, scores, split.train.prior(table))
+    return (labels != table.y[split.test]) @ table.weights_of(split.test)
 
 
 def pooled(table: Table, splits: Sequence[Split], totals: Any) -> Floats:
     """The measure, from each split's total loss along the first axis."""
-    mean = np.sum(totals, axis=0) / sum(len(split.test) for split in splits)
+    mean = np.sum(totals, axis=0) / sum(table.weights_of(split.test).sum() for split in splits)
     return np.sqrt(mean) if table.is_regression else mean
 
 

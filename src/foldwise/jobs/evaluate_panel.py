@@ -14,6 +14,7 @@ from foldwise.records.tables import COLUMNS
 from foldwise.settings.outline import Outline
 from foldwise.statistics.evaluate import evaluate
 from foldwise.statistics.participants import participants
+from foldwise.statistics.permutation import permutation_test
 from foldwise.store.columnar import read_predictions, read_table, write_frames
 from foldwise.store.files import inherited, read_failure, read_json
 
@@ -35,6 +36,9 @@ def evaluate_panel(planned: PlannedPanel, outline: Outline) -> None:
             for name, found in (table for path in stored.blocks for table in read_json(path, sure=True).items()):
                 rows[name] += [cell | row for row in found]
     tables = {name: pd.DataFrame(found, columns=COLUMNS.get(name)) for name, found in rows.items()}
+    if "permuted" in tables:
+        dataset = planned.dataset
+        tables["permutation"] = permutation_test(tables.pop("permuted"), dataset.name, dataset.judging.measure)
     if finished:
         tables |= evaluate(stored_panel(planned, outline, finished))
     if planned.scheme.name == (dataset := planned.dataset).schemes[0]:

@@ -31,16 +31,20 @@ def fit_block(cell: Cell, block: Block, folder: Path, timeout: float | None) -> 
     _check_code(cell, {path: admit(path, folder)[0] for path in cell.code.import_paths})
     table = _cached_table(cell.table)
     scheme = SCHEMES[cell.scheme](**cell.scheme_settings)
-    splits = make_splits(scheme, table, cell.seed)[block.start : block.stop]
+    splits = make_splits(scheme, table, cell.seed)
     with watched(cell.code.import_paths, cell.recipe.model_dump_json(), folder) as conditions:
         learner = build(cell.recipe)
         try:
             if cell.analysis is None:
-                result = fit_splits(learner, table, _each_in_time(splits, timeout), cell.seed, scheme.needs_full_fit)
+                own = _each_in_time(splits[block.start : block.stop], timeout)
+                result = fit_splits(learner, table, own, cell.seed, scheme.needs_full_fit)
             else:
                 analyse = resolve_name(ANALYSES[cell.analysis].implementation)
-                tested = [split for split in splits if split.is_scored]
-                result = analyse(_InTime(learner, timeout), table, tested, cell.seed, **cell.analysis_settings)
+                arguments = dict(cell.analysis_settings)
+                tested = [split for split in splits[: arguments.pop("splits")] if split.is_scored]
+                if "rounds" in arguments:
+                    arguments["rounds"] = range(block.start, block.stop)
+                result = analyse(_InTime(learner, timeout), table, tested, cell.seed, **arguments)
         finally:
             _set_alarm(None)
     _check_code(cell, {path: user_code(path, folder)[0] for path in cell.code.import_paths})

@@ -7,10 +7,10 @@ from typing import Any
 from foldwise.plan import effort
 from foldwise.plan.records import Block, Cell, Code, Stored
 from foldwise.plan.survey import Dataset
-from foldwise.settings.analyses import ANALYSES
+from foldwise.settings.analyses import ANALYSES, Analysis
 from foldwise.settings.kind import Kind, Shape
 from foldwise.settings.models import Recipe, import_paths
-from foldwise.settings.outline import SchemeOutline
+from foldwise.settings.outline import Judging, SchemeOutline
 from foldwise.settings.schemes import SCHEMES, Sites
 from foldwise.store import layout
 from foldwise.store.keys import key_of
@@ -51,10 +51,14 @@ class Cells:
         seconds = recipe.seconds(shape_of(place.dataset))
         return self._add(place, recipe, effort.block_bounds(place.splits + needs_full_fit, seconds), seconds, None, {})
 
-    def analysis(self, place: Place, recipe: Recipe, name: str, settings: dict[str, Any]) -> Stored:
-        seconds = ANALYSIS_FITS * recipe.seconds(shape_of(place.dataset))
-        own = {key: value for key, value in settings.items() if key != "splits"}
-        return self._add(place, recipe, [(0, min(place.splits, settings["splits"]))], seconds, name, own)
+    def analysis(self, place: Place, recipe: Recipe, name: str, analysis: Analysis, judging: Judging) -> Stored:
+        """Its blocks are ranges of its rounds, or else one block of its splits."""
+        splits, seconds = min(place.splits, analysis.splits), recipe.seconds(shape_of(place.dataset))
+        arguments = analysis.arguments(judging) | {"splits": splits}
+        if analysis.rounds is None:
+            return self._add(place, recipe, [(0, splits)], ANALYSIS_FITS * seconds, name, arguments)
+        bounds = effort.block_bounds(analysis.rounds, splits * seconds)
+        return self._add(place, recipe, bounds, splits * seconds, name, arguments | {"rounds": analysis.rounds})
 
     def _add(
         self,

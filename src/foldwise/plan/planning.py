@@ -223,9 +223,8 @@ class _Planner:
                 reason = f"the {name} analysis needs test sets of many rows: list a scheme such as kfold first"
                 self._skip(dataset, scheme.name, "", NotApplicable(reason))
                 continue
-            settings = analysis.model_dump(mode="json")
             analyses += [
-                (name, model, self.cells.analysis(places[model], recipe, name, settings))
+                (name, model, self.cells.analysis(places[model], recipe, name, analysis, outline.judging))
                 for model, recipe in recipes.items()
                 if analysis.applies_to(recipe.kind)
             ]

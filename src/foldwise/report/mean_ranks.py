@@ -1,6 +1,7 @@
 """How the models stand across datasets, read from the tables of ranks."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 
 import pandas as pd
@@ -8,6 +9,9 @@ import pandas as pd
 from foldwise.report import rounding
 from foldwise.report.names import capital, label
 from foldwise.report.results import Results, text_of
+from foldwise.settings.measures import MEASURES
+
+_TABLES = ("ranks", "rank_comparisons", "across_shortlist", "across_comparisons", "overview")
 
 
 @dataclass(frozen=True)
@@ -19,38 +23,43 @@ class MeanRanks:
     alpha: float
     control: str | None
     """The model that alone was tested against the others, if it is among them."""
-    mean_ranks: dict[str, float]
-    """Best first."""
-    datasets: float
-    friedman_p: float
-    critical_difference: float
+    is_headline: bool
     note: str
+    ranks: pd.DataFrame
+    """The answer for a new dataset, by model, with the best first."""
     pairs: pd.DataFrame
+    means: pd.DataFrame
+    """The answer for these datasets, likewise. Empty where they were not tested."""
+    mean_pairs: pd.DataFrame
     overview: pd.DataFrame
 
     @property
     def title(self) -> str:
-        return f"{label(self.measure)} under {self.scheme}"
+        return label(self.measure) + f" under {self.scheme}" * bool(MEASURES[self.measure].needs)
+
+    @property
+    def mean_ranks(self) -> dict[str, float]:
+        return self.ranks["mean_rank"].to_dict()
+
+    @property
+    def leaders(self) -> list[str]:
+        return [model for model, rank in self.mean_ranks.items() if math.isclose(rank, self.ranks["mean_rank"].min())]
+
+    @property
+    def datasets(self) -> float:
+        return self.ranks["datasets"].max()
+
+    @property
+    def critical_difference(self) -> float:
+        return self.ranks["critical_difference"].max()
 
     @property
     def friedman(self) -> str:
-        return "" if math.isnan(self.friedman_p) else f"Friedman's test gives {rounding.p_phrase(self.friedman_p)}."
+        return f"Friedman's test gives {rounding.p_phrase(self.ranks['friedman_p'].max())}."
 
     def told_apart(self) -> set[frozenset[str]]:
-        """The pairs that differ. None do unless Friedman's test, where there is one, finds a difference."""
-        if self.friedman_p >= self.alpha:
-            return set()
-        return _pairs(self.pairs[self.pairs["p_holm"].astype(float) < self.alpha])
-
-    def tested(self) -> set[frozenset[str]]:
-        return _pairs(self.pairs.dropna(subset="p_holm"))
-
-    def record(self, model: str, other: str) -> tuple[int, int] | None:
-        """The wins and losses of one model against another."""
-        for a, b, wins, losses in self.pairs[["model_a", "model_b", "wins", "losses"]].to_numpy():
-            if {a, b} == {model, other}:
-                return (int(wins), int(losses)) if a == model else (int(losses), int(wins))
-        return None
+        rows = self.pairs[self.pairs["verdict"].isin(["a", "b"])]
+        return set(map(frozenset, zip(rows["model_a"], rows["model_b"], strict=True)))
 
     def groups(self) -> list[tuple[int, int]]:
         """The first and last place of each longest run of models with no pair told apart."""
@@ -78,39 +87,26 @@ class MeanRanks:
         return matrix.reindex(index=list(dict.fromkeys(self.overview["dataset"])), columns=models)
 
 
-def _pairs(rows: pd.DataFrame) -> set[frozenset[str]]:
-    return set(map(frozenset, zip(rows["model_a"], rows["model_b"], strict=True)))
-
-
 def rankings(results: Results) -> list[MeanRanks]:
-    """One for each scheme and headline measure that has several datasets, in the order of the schemes."""
+    """One for each scheme and each measure that is a headline or among `measures`, where several datasets have it."""
     found = []
-    headline_measures = dict.fromkeys(dataset.judging.measure for dataset in results.outline.datasets)
+    judgings = [dataset.judging for dataset in results.outline.datasets]
+    headlines = [measure for measure, _ in Counter(each.measure for each in judgings).most_common()]
     for scheme in results.schemes:
-        for measure in headline_measures:
-            ranks, pairs, overview = (
+        for measure in dict.fromkeys([*headlines, *(name for each in judgings for name in each.measures)]):
+            ranks, pairs, means, mean_pairs, overview = (
                 table[(table["scheme"] == scheme) & (table["measure"] == measure)]
-                for table in map(results.table, ("ranks", "rank_comparisons", "overview"))
+                for table in map(results.table, _TABLES)
             )
             if overview["dataset"].nunique() < 2:
                 continue
             note = next((capital(text).rstrip(".") + "." for text in map(text_of, ranks["note"]) if text), "")
-            ranks = ranks.dropna(subset="mean_rank").sort_values("mean_rank", kind="stable")
-            mean_ranks = dict(zip(ranks["model"], ranks["mean_rank"], strict=True))
-            count, p, distance = ranks[["datasets", "friedman_p", "critical_difference"]].astype(float).max()
-            judging = results.outline.datasets[0].judging
-            alpha, control = judging.alpha, judging.control if judging.control in mean_ranks else None
-            found.append(
-                MeanRanks(scheme, measure, alpha, control, mean_ranks, count, p, distance, note, pairs, overview)
-            )
+            ranks, means = _best_first(ranks, "mean_rank"), _best_first(means.dropna(subset="p"), "gap")
+            alpha, control = judgings[0].alpha, judgings[0].control if judgings[0].control in ranks.index else None
+            shown = (ranks, pairs, means, mean_pairs if len(means) else mean_pairs[:0], overview)
+            found.append(MeanRanks(scheme, measure, alpha, control, measure in headlines, note, *shown))
     return found
 
 
-def win_rows(results: Results) -> dict[str, pd.DataFrame]:
-    """By scheme, the wins, ties and losses of bagging and boosting, where they count several datasets."""
-    table = results.table("bagging_vs_boosting_wins")
-    return {
-        str(scheme): rows
-        for scheme, rows in table.groupby("scheme", sort=False)
-        if (rows["wins"] + rows["ties"] + rows["losses"]).max() > 1
-    }
+def _best_first(rows: pd.DataFrame, by: str) -> pd.DataFrame:
+    return rows.dropna(subset=by).sort_values(by, kind="stable").set_index("model").astype({"on_shortlist": bool})

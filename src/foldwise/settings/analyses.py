@@ -1,15 +1,18 @@
 """The registry of analyses, with their settings.
 
-`implementation` names `function(learner, table, splits, seed, **settings)`, which returns rows by table name, each a
-dict without `dataset`, `scheme` and `model`. `splits` are the first splits of the dataset's first scheme.
+`implementation` names `function(learner, table, splits, seed, **arguments)`, which returns rows by table name, each
+a dict without `dataset`, `scheme` and `model`. `splits` are the first splits of the dataset's first scheme.
 """
 
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
+from foldwise.settings import limits
 from foldwise.settings.base import Count, Settings, Task
 from foldwise.settings.kind import Kind
+from foldwise.settings.measures import MEASURES
+from foldwise.settings.outline import Judging
 
 
 class Analysis(Settings):
@@ -24,6 +27,15 @@ class Analysis(Settings):
     @classmethod
     def applies_to(cls, kind: Kind | type[Kind]) -> bool:
         return getattr(kind, cls.needs)
+
+    @property
+    def rounds(self) -> int | None:
+        """Of one that is shared out over jobs: how many rounds it has. A job's function gets a range of `rounds`."""
+        return None
+
+    def arguments(self, judging: Judging) -> dict[str, Any]:
+        """What its function gets. A change in any of them means new fits."""
+        return self.model_dump(mode="json", exclude={"splits"})
 
 
 class Noise(Analysis):
@@ -51,11 +63,45 @@ class LearningCurve(Analysis):
 
 
 class Importance(Analysis):
-    """The rise in held-out error when one feature is shuffled."""
+    """How much worse the headline measure gets on test rows when one feature is shuffled."""
 
     implementation = "foldwise.analyses.importance:importance"
     repeats: Count = 3
     """Shuffles per feature and split."""
+    features: Count | None = None
+    """Shuffle at most so many features: those most related to the target in each training set. Default: all."""
+    rows: Count | None = None
+    """Use at most so many test rows of a split. Default: all."""
+
+    def arguments(self, judging: Judging) -> dict[str, Any]:
+        used = {"measure", "positive"} | ({"threshold"} if MEASURES[judging.measure].needs == "labels" else set())
+        used |= {"costs", "priors"} if judging.measure == "cost" else set()
+        return super().arguments(judging) | {"judging": judging.model_dump(mode="json", include=used)}
+
+
+class Coefficients(Analysis):
+    """A linear model's formula on all rows, in the columns' own units."""
+
+    implementation = "foldwise.analyses.coefficients:coefficients"
+    needs = "linear"
+
+    def arguments(self, judging: Judging) -> dict[str, Any]:
+        return {"positive": judging.positive}
+
+
+class Permutation(Analysis):
+    """Whether there is any signal at all: each model's score beside those on shuffled copies of the table."""
+
+    implementation = "foldwise.analyses.permutation:permutation"
+    permutations: Annotated[int, Field(ge=1, le=limits.SPLITS)] = 99
+    """Shuffled copies. Each costs one repeat of the scheme, and p cannot fall below 1 / (`permutations` + 1)."""
+
+    @property
+    def rounds(self) -> int:
+        return self.permutations + 1
+
+    def arguments(self, judging: Judging) -> dict[str, Any]:
+        return {}
 
 
 class Diversity(Analysis):
@@ -71,5 +117,7 @@ ANALYSES: dict[str, type[Analysis]] = {
     "size": Size,
     "learning_curve": LearningCurve,
     "importance": Importance,
+    "coefficients": Coefficients,
     "diversity": Diversity,
+    "permutation": Permutation,
 }

@@ -72,6 +72,8 @@ class Kind(Steps):
     """Whether a fit reads the features."""
     readable: ClassVar[bool] = False
     """Whether a person can follow a fit by eye, as with a few rules or one coefficient a column."""
+    linear: ClassVar[bool] = False
+    """Whether a fit is one coefficient for each column, which the report can print."""
     grows: ClassVar[bool] = False
     """Whether its fits give `staged_predictions`."""
     members_predict: ClassVar[bool] = False

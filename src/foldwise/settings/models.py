@@ -102,7 +102,7 @@ class Logistic(Kind):
     phrase = "logistic regression"
     sources = ()
     space = choices(penalty=PENALTIES)
-    readable = True
+    readable = linear = True
     penalty: Penalty = 1.0
     """The ridge penalty: 1/C in scikit-learn."""
 
@@ -120,7 +120,7 @@ class Linear(Kind):
     phrase = "linear regression"
     sources = ()
     space = choices(penalty=PENALTIES)
-    readable = True
+    readable = linear = True
     penalty: Penalty = 0.0
     """The ridge penalty."""
 
@@ -138,7 +138,7 @@ class Lda(Kind):
     phrase = "linear discriminant analysis"
     sources = ()
     space = choices()
-    readable = True
+    readable = linear = True
 
     def seconds(self, shape: Shape, members: float) -> float:
         return _least_squares_seconds(shape)
@@ -185,7 +185,7 @@ class ElasticNet(Kind):
     phrase = "an elastic net"
     sources = ("zou2005", "friedman2010")
     space = choices(l1=(0.5, 0.0, 0.1, 1.0))
-    readable = True
+    readable = linear = True
     l1: Annotated[float, Field(ge=0, le=1)] = 0.5
     """The lasso's share of the penalty: 1 is the lasso, and 0 is ridge regression."""
     penalty: Positive | None = None

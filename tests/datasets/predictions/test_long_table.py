@@ -4,11 +4,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import ShuffleSplit, TimeSeriesSplit
 
 from foldwise.datasets.predictions.long_table import export_frame
 from foldwise.datasets.predictions.options import Options
 from foldwise.datasets.predictions.outside import read_predictions
 from foldwise.errors import StudyError
+from foldwise.jobs.live_objects import without_objects
 from foldwise.models.build import build
 from foldwise.models.fitting import fit_splits
 from foldwise.records.panel import Panel
@@ -17,12 +19,17 @@ from foldwise.resampling.splits import make_splits
 from foldwise.settings.datasets import Summary
 from foldwise.settings.models import recipe
 from foldwise.settings.outline import Judging, ModelOutline, SchemeOutline
-from foldwise.settings.schemes import SCHEMES
+from foldwise.settings.schemes import SCHEMES, Inference
 from foldwise.statistics.evaluate import evaluate
 from tests.statistics.panels import estimate, table_of
 
 ROWS = 48
 SMALL = {"folds": 3, "repeats": 2, "samples": 3, "column": "part"}
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def study(scheme, classes=2, rich=False, settings=None):
@@ -49,6 +56,12 @@ def study(scheme, classes=2, rich=False, settings=None):
     recipes |= {"risk": recipe("column", column="risk")} if classes == 2 else {}
     if settings is None:
         settings = {key: value for key, value in SMALL.items() if key in SCHEMES[scheme].model_fields}
+    if "splitter" in SCHEMES[scheme].model_fields:
+        splitter = (
+            TimeSeriesSplit(3) if SCHEMES[scheme].inference is Inference.FORWARD else ShuffleSplit(3, test_size=0.2)
+        )
+        (settings,) = without_objects({"resampling": {"cv": splitter}}, {})[0]["resampling"].values()
+        del settings["type"]
     declared = SCHEMES[scheme](**settings)
     splits = make_splits(declared, table, 1)
     stored = {name: fit_splits(build(own), table, splits, 1, declared.needs_full_fit) for name, own in recipes.items()}

@@ -1,0 +1,66 @@
+"""A linear model's formula, in the columns' own units."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from foldwise.analyses.losses import Rows
+from foldwise.learners.delegate import Delegate
+from foldwise.learners.encoding import Encoding
+from foldwise.learners.linear import LinearFunction
+from foldwise.learners.posteriors import LinearClassifier
+from foldwise.models.fitting import fit_seed
+from foldwise.records.arrays import Floats, Ints
+from foldwise.records.learner import Learner
+from foldwise.records.sample import FULL_FIT, Sample, Split
+from foldwise.records.seeds import Seed
+from foldwise.records.table import Table
+from foldwise.resampling.units import study_rows
+
+MISSING = "(missing)"
+MOST_CLASSES = 30
+"""The formula of more classes is too long to read, and would be most of the report."""
+
+
+def coefficients(learner: Learner, table: Table, splits: Sequence[Split], seed: Seed, positive: str | None) -> Rows:
+    """Of the fit on all rows. Two classes get the positive one's log odds, and more each one's against their mean."""
+    if table.outputs > MOST_CLASSES:
+        return {}
+    rows = study_rows(table)
+    whole = Split(FULL_FIT, FULL_FIT, Sample.of(rows).with_case_weights(table), rows)
+    model = learner.fit(table, whole.train, fit_seed(seed, whole))
+    while isinstance(model, Delegate):
+        model, table = model.model, model.seen(table)
+    if isinstance(model, LinearFunction):
+        formulas = {"": np.append(model.slopes[:, 0], model.intercept)}
+    elif isinstance(model, LinearClassifier):
+        weights, names = np.column_stack([model.slopes, model.intercepts]), [table.classes[k] for k in model.present]
+        formulas = dict(zip(names, weights - weights.mean(axis=0), strict=True))
+        if len(names) == 2:
+            name = positive if positive in names else names[1]
+            formulas = {name: 2 * formulas[name]}
+    else:
+        return {}
+    terms = (
+        {"class": name} | term for name, own in formulas.items() for term in _terms(own, model.encoding, table, rows)
+    )
+    return {"coefficients": list(terms)}
+
+
+def _terms(weights: Floats, encoding: Encoding, table: Table, rows: Ints) -> Iterator[dict[str, Any]]:
+    """From the weights of the encoded columns, and then the intercept. A category is set against its first level."""
+    terms, intercept = {}, weights[-1]
+    for j, weight, centre, factor in zip(encoding.numeric, weights, encoding.centre, encoding.factor, strict=False):
+        terms[j] = [(weight * factor, "", float(weight))]
+        intercept -= weight * factor * centre
+    for j, lookup, first in zip(encoding.levels.columns, encoding.levels.lookups, encoding.edges, strict=False):
+        names = (*(table.columns[j].levels or ()), MISSING)
+        seen = np.unique(np.fmin(table.x[rows, j], len(names) - 1).astype(np.int64))
+        own = np.where(lookup[seen] < 0, 0.0, weights[first + lookup[seen]])
+        terms[j] = [(weight - own[0], names[level], None) for level, weight in zip(seen, own, strict=True)]
+        intercept += own[0]
+    yield {"feature": "", "value": float(intercept), "level": "", "per_sd": None}
+    for j in sorted(terms):
+        for value, level, per_sd in terms[j]:
+            yield {"feature": table.columns[j].name, "value": float(value), "level": level, "per_sd": per_sd}
