@@ -36,6 +36,7 @@ def guesses(table, splits, skill, seed):
         np.array([len(split.test) for split in splits]),
         repeat=[split.repeat for split in splits],
         fold=[split.fold for split in splits],
+        inner=[split.inner for split in splits],
         n_train=[float(split.train.size) for split in splits],
         sample_loss=rng.uniform(0, 0.1, len(splits)),
         table_loss=rng.uniform(0.1, 0.2, len(splits)),

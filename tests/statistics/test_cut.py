@@ -15,7 +15,7 @@ from foldwise.settings.schemes import SCHEMES
 from foldwise.statistics.comparisons import compare
 from foldwise.statistics.cut import cut_variance
 from foldwise.statistics.design import Design
-from foldwise.statistics.measured import measure
+from foldwise.statistics.measured import measure_all
 from foldwise.statistics.replicates import Replicates
 from foldwise.statistics.resample_result import ResampleResult
 from tests.statistics.panels import panel_of, table_of
@@ -64,9 +64,12 @@ def test_equally_good_stumps_seldom_differ_in_sensitivity(scheme):
     wins = []
     for seed in range(60):
         models = results(scheme, seed=seed, rows=600)
-        measured = {model.name: measure("sensitivity", model) for model in models}
+        measured = {model.name: measure_all(model, ["sensitivity"])["sensitivity"] for model in models}
         without = {name: replace(own, cut=0.0) for name, own in measured.items()}
-        tests = (compare("sensitivity", each, None, models[0].design, 0.05) for each in (measured, without))
+        tests = (
+            compare("sensitivity", each, None, models[0].design, models[0].panel.judging)
+            for each in (measured, without)
+        )
         wins.append([test.outcome.p[0] < 0.05 for test in tests])
     guarded, unguarded = np.mean(wins, axis=0)
     assert guarded <= 0.09

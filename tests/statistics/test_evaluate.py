@@ -18,6 +18,7 @@ DESIGNS = {
     "holdout": ("holdout", {}),
     "repeated holdout": ("holdout", {"repeats": 4}),
     "kfold": ("kfold", {"folds": 5, "repeats": 2}),
+    "nested": ("nested", {"folds": 4, "repeats": 2}),
     "five_by_two": ("five_by_two", {}),
     "loo": ("loo", {}),
     "jackknife": ("jackknife", {}),
@@ -73,6 +74,7 @@ def test_tiny_test_sets_give_a_value_or_a_note(rows, splits, group_size, seed):
         ("holdout", 1, ("mcnemar_exact", "delong", "bootstrap")),
         ("holdout", 3, ("mcnemar_clustered", "bootstrap", "bootstrap")),
         ("repeated holdout", None, ("guarded_t",) * 3),
+        ("nested", 3, ("nested_t",) * 3),
         ("kfold", 3, ("guarded_t",) * 3),
         ("five_by_two", None, ("mcnemar_5x2", "guarded_t", "guarded_t")),
         ("five_by_two", 3, ("guarded_t",) * 3),
@@ -98,7 +100,7 @@ def test_auc_is_the_mean_over_the_splits_that_have_two_classes():
 
 def test_an_interval_is_never_narrower_than_the_binomial_on_all_rows():
     tables = evaluate(guessed_panel(table_of(50), "kfold", {"repeats": 5}, skills=[30]))
-    assert estimate(tables, "m0", "error").high == pytest.approx(stats.binomtest(0, 50).proportion_ci().high)
+    assert 1 <= estimate(tables, "m0", "error").high / stats.binomtest(0, 50).proportion_ci().high < 1.1
     assert estimate(tables, "m0", "auc").low < 0.95
 
 
@@ -118,17 +120,17 @@ def test_the_bootstrap_of_a_mean_agrees_with_the_paired_t_test(rows):
         assert row.high - row.low == pytest.approx((peer.high - peer.low) * allowance**0.5, rel=0.08)
 
 
-@pytest.mark.parametrize(("scheme", "settings", "guard"), [("kfold", {"repeats": 3}, 1), ("forward", {}, 0)])
-def test_the_guarded_t_follows_its_formula(scheme, settings, guard):
+@pytest.mark.parametrize(("scheme", "settings"), [("kfold", {"repeats": 3}), ("forward", {})])
+def test_the_guarded_t_follows_its_formula(scheme, settings):
     panel = guessed_panel(replace(table_of(120), time=np.arange(120.0)), scheme, settings)
     own, gap = panel.predictions["m0"], wrong_of(panel, "m0") - wrong_of(panel, "m1")
     splits = np.array([part.mean() for part in by_split(panel, gap)])
     rows = pd.Series(gap).groupby(own.rows).mean()
     j, n, ratio = len(splits), len(rows), own.n_test[0] / own.n_train.mean()
-    between_splits = (1 / j + guard * ratio / 6) * splits.var(ddof=1)
-    between_rows = (1 + guard * 5 / 4 * (1 - ratio) * (1 - n / len(gap))) * rows.var() / n + 2 / n**2
-    total = between_splits + between_rows
-    df = min(total**2 / (between_splits**2 / (j - 1) + between_rows**2 / (n - 1)), n - 1)
+    between_rows = rows.var() / n
+    training = max(gap.var(ddof=1) / n, len(gap) / n * splits.var(ddof=1) / j)
+    total = between_rows + training + 2 / n**2
+    df = min((between_rows + training) ** 2 / (training**2 / (j - 1) + between_rows**2 / (n - 1)), n - 1)
     row = comparison(evaluate(panel), "error")
     assert row.p == pytest.approx(2 * stats.t.sf(abs(gap.mean()) / np.sqrt(total), df))
     classic = abs(splits.mean()) / np.sqrt((1 / j + ratio) * splits.var(ddof=1))
@@ -141,12 +143,6 @@ def test_delongs_variance_is_widened_for_a_random_training_set_alone():
     fixed = comparison(evaluate(replace(panel, scheme=panel.scheme.model_copy(update={"type": "fixed"}))), "auc")
     assert drawn.p_classic == fixed.p_classic == pytest.approx(fixed.p)
     assert stats.norm.isf(fixed.p / 2) / stats.norm.isf(drawn.p / 2) == pytest.approx(np.sqrt(1 + 50 / 100 / 2))
-
-
-def test_a_one_sided_measure_is_tested_only_as_the_headline():
-    measures = set(evaluate(guessed_panel(table_of(), "kfold", measure="sensitivity"))["comparisons"].measure)
-    assert "sensitivity" in measures
-    assert "specificity" not in measures
 
 
 def test_copies_of_rows_in_groups_add_no_evidence():

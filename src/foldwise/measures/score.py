@@ -44,3 +44,18 @@ def score(
         positive=1 if positive is None else positive,
     )
     return float(compute(name, tested)[0])
+
+
+def of_confusion(name: str, confusions: Floats, positive: int = 1) -> Floats:
+    """A measure of labels, from each of several matrices of true × predicted classes."""
+    classes = confusions.shape[1]
+    truths, said = np.divmod(np.arange(classes**2), classes)
+    one_split = np.zeros(classes**2, np.int64)
+
+    def tally(values: Floats, by: Ints | None, width: int) -> Floats:
+        return (confusions.reshape(-1, classes**2) * values) @ np.eye(width)[one_split if by is None else by]
+
+    cells = Tested(
+        truths, np.eye(classes)[said], said, np.ones(classes**2), one_split, one_split, positive, tally=tally
+    )
+    return compute(name, cells)

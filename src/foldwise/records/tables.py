@@ -45,7 +45,7 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     "bagging_vs_boosting": (
         *("dataset", "scheme", "learner", "single", "bagging", "boosting", "reference"),
         *("difference", "p_holm", "verdict", "measure", "bagging_model", "boosting_model"),
-        *("bagging_gain", "boosting_gain", "bagging_verdict", "boosting_verdict"),
+        *("bagging_gain", "boosting_gain", "bagging_verdict", "boosting_verdict", "p_adjusted"),
     ),
     # Of over 30 classes, only the cells that are not 0.
     "confusion": (*_CELL, "truth", "predicted", "count"),

@@ -9,6 +9,9 @@ from foldwise.settings.datasets import Summary
 from foldwise.settings.figures import Figures
 from foldwise.settings.schemes import SCHEMES, Scheme
 
+BASELINE = "prior"
+"""The model of every study that ignores the features."""
+
 
 class ModelOutline(Settings):
     name: str

@@ -21,14 +21,15 @@ def bagging_vs_boosting(
     """`tests` are the measure's comparisons of all pairs."""
     reference = next((values[model.name] for model in models if model.type == "xgboost"), nan)
 
-    results: dict[tuple[str, str], tuple[float, str]] = {}
+    results: dict[tuple[str, str], tuple[float, float, str]] = {}
     if tests is not None:
-        for a, b, p, verdict in zip(*(tests[key] for key in ("model_a", "model_b", "p_holm", "verdict")), strict=True):
-            results[a, b] = (p, str(verdict))
-            results[b, a] = (p, {"a": "b", "b": "a"}.get(verdict, str(verdict)))
+        columns = (tests[key] for key in ("model_a", "model_b", "p_holm", "p_adjusted", "verdict"))
+        for a, b, holm, adjusted, verdict in zip(*columns, strict=True):
+            results[a, b] = (holm, adjusted, str(verdict))
+            results[b, a] = (holm, adjusted, {"a": "b", "b": "a"}.get(verdict, str(verdict)))
 
     def worded(a: str, b: str, if_a: str, if_b: str) -> str:
-        verdict = results.get((a, b), (nan, ""))[1]
+        verdict = results.get((a, b), (nan, nan, ""))[2]
         return {"a": if_a, "b": if_b}.get(verdict, verdict)
 
     for learner, ensembles in _wrapped(models).items():
@@ -41,7 +42,8 @@ def bagging_vs_boosting(
             "boosting": boosting,
             "reference": reference,
             "difference": bagging - boosting,
-            "p_holm": results.get((bagged, boosted), (nan, ""))[0],
+            "p_holm": results.get((bagged, boosted), (nan,))[0],
+            "p_adjusted": results.get((bagged, boosted), (nan, nan))[1],
             "verdict": worded(bagged, boosted, "bagging", "boosting"),
             "measure": measure,
             "bagging_model": bagged,

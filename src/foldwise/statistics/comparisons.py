@@ -1,25 +1,25 @@
 """Differences between models, each by the test that the design calls for."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import special
 
 from foldwise.records.arrays import Floats
 from foldwise.settings.measures import MEASURES
 from foldwise.settings.outline import Judging
+from foldwise.settings.schemes import Inference
 from foldwise.statistics import paired
-from foldwise.statistics.design import Design, Inference
+from foldwise.statistics.design import Design
 from foldwise.statistics.disagreement import Disagreement
 from foldwise.statistics.frames import Block
-from foldwise.statistics.measured import Measured, uses_delong
-from foldwise.statistics.paired import Outcome
+from foldwise.statistics.measured import ERRORS, Measured
+from foldwise.statistics.paired import Outcome, Studentized
 from foldwise.statistics.pairs import Pairs
 from foldwise.statistics.replicates import Spread
-from foldwise.statistics.variance import variance
-
-COARSENESS = {"mcc": 8}
-"""One row moves MCC further than it moves a share, where few rows are called positive."""
+from foldwise.statistics.simultaneous import Family, Noise
+from foldwise.statistics.variance import Variance, variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,103 +28,103 @@ class Comparison:
 
     measure: str
     pairs: Pairs
-    difference: Floats
     outcome: Outcome
+    variance: Variance
     p_classic: Floats
-    standard_error: Floats
-    df: Floats
+    noise: Noise
 
     def errors(self) -> Block:
         """Of every pair, for what is pooled over datasets or variants."""
         every = self.pairs.columns(self.pairs.with_control(None))
-        return every | {"measure": self.measure, "standard_error": self.standard_error, "df": self.df}
+        return every | {"measure": self.measure, "standard_error": np.sqrt(self.variance.total), "df": self.variance.df}
 
-    def block(self, judging: Judging, control: str | None) -> Block:
-        family = self.pairs.with_control(control)
+    def block(self, judging: Judging, control: str | None, shortlist: Sequence[Family] = ()) -> Block:
+        """`shortlist` holds its families: no verdict goes against a model that is on it."""
+        chosen, outcome = self.pairs.with_control(control), self.outcome
+        t = outcome.t[chosen]
+        family = self.noise.family(self.pairs.a[chosen], self.pairs.b[chosen], two_sided=True).no_laxer_than(shortlist)
+        p_adjusted, reach = family.adjusted(t.p), t.reach(family.level(judging.alpha) / 2)
         least, most = MEASURES[self.measure].bounds
-        low, high = (np.clip(end[family], least - most, most - least) for end in (self.outcome.low, self.outcome.high))
-        difference, p = self.difference[family], self.outcome.p[family]
-        p_holm = paired.holm(p)
-        a_is_better = difference > 0 if MEASURES[self.measure].better == "higher" else difference < 0
-        verdict = np.where(p_holm < judging.alpha, np.where(a_is_better, "a", "b"), "unclear")
+        ends = (outcome.low[chosen], outcome.high[chosen], t.difference - reach, t.difference + reach)
+        low, high, low_adjusted, high_adjusted = np.clip(ends, least - most, most - least)
+        a_is_better = t.difference > 0 if MEASURES[self.measure].better == "higher" else t.difference < 0
+        verdict = np.where(p_adjusted < judging.alpha, np.where(a_is_better, "a", "b"), "unclear")
         # The margin is in the units of the headline measure.
         if judging.margin is not None and self.measure == judging.measure:
-            verdict = np.where((-judging.margin < low) & (high < judging.margin), "equivalent", verdict)
-        return self.pairs.columns(family) | {
+            within = (-judging.margin < low_adjusted) & (high_adjusted < judging.margin)
+            verdict = np.where(within, "equivalent", verdict)
+        return self.pairs.columns(chosen) | {
             "measure": self.measure,
-            "difference": difference,
+            "difference": t.difference,
             "low": low,
             "high": high,
-            "test": self.outcome.test,
-            "p": p,
-            "p_classic": self.p_classic[family],
-            "p_holm": p_holm,
+            "test": outcome.test,
+            "p": outcome.p[chosen],
+            "p_classic": self.p_classic[chosen],
+            "p_holm": paired.holm(outcome.p[chosen]),
             "verdict": verdict,
-            "p_adjusted": p_holm,
-            "low_adjusted": np.nan,
-            "high_adjusted": np.nan,
+            "p_adjusted": p_adjusted,
+            "low_adjusted": low_adjusted,
+            "high_adjusted": high_adjusted,
         }
 
 
 def compare(
-    measure: str, measured: Mapping[str, Measured], errors: Disagreement | None, design: Design, alpha: float
+    measure: str, measured: Mapping[str, Measured], errors: Disagreement | None, design: Design, judging: Judging
 ) -> Comparison:
     """`measured` holds two models or more, whose values are defined."""
-    pairs = Pairs.of(list(measured))
-    spreads = [_oriented(measure, own.spread) for own in measured.values()]
-    values, by_split, splits, units = (
-        np.stack([getattr(spread, field.name) for spread in spreads]) for field in fields(Spread)
-    )
-    is_delong = measure == "auc" and uses_delong(design)
-    # One more row for each side, as counts of a few rows can agree by chance, and then show no spread.
-    trials = np.array([own.trials for own in measured.values()])
-    grain = np.nan_to_num(trials**-2) * (0 if is_delong else COARSENESS.get(measure, 1))
-    unseen = grain + [own.cut for own in measured.values()]
+    pairs, alpha = Pairs.of(list(measured)), judging.alpha
+    spread = Spread.stacked([oriented(measure, own.spread) for own in measured.values()])
+    unseen = np.array([own.grain + own.cut for own in measured.values()])
+    defined = np.isfinite(spread.by_split).astype(float)
+    splits = (defined @ defined.T)[pairs.a, pairs.b]
+    found = variance(measure, spread, design, unseen[pairs.a] + unseen[pairs.b], pairs.product, splits)
+    difference = paired.subtract(spread.value[pairs.a], spread.value[pairs.b])
 
-    # One model at a time against those after it, since DeLong's deviations are as many as the rows.
-    parts = []
-    for a in range(len(spreads) - 1):
-        b = slice(a + 1, None)
-        gap = Spread(
-            paired.subtract(values[a], values[b]),
-            paired.subtract(by_split[a], by_split[b]),
-            splits[a] - splits[b],
-            units[a] - units[b],
+    is_delong = measure == "auc" and design.is_plain_test_set
+    df = np.where(found.df > 0, np.inf, 0.0) if is_delong else found.df
+    t = Studentized(difference, _no_surer_than_signs(difference, found.total, df, design.units), df)
+    if design.inference.has_splits:
+        test = "guarded_t" if design.nesting is None else "nested_t"
+        p_classic = np.concatenate(
+            [
+                paired.corrected_t(paired.subtract(own, spread.by_split[a + 1 :]), design.test_to_train)[1]
+                for a, own in enumerate(spread.by_split[:-1])
+            ]
         )
-        guarded = variance(measure, gap, design, trials[a], unseen[a] + unseen[b])
-        parts.append((gap.value, gap.by_split, (gap.units**2).sum(axis=-1), *guarded))
-    difference, split_differences, between_rows, squared, df = map(np.concatenate, zip(*parts, strict=True))
+    else:
+        test, p_classic = "delong" if is_delong else "bootstrap", np.full(len(difference), np.nan)
+        if is_delong:
+            p_classic = replace(t, error=np.sqrt(pairs.product(spread.units, spread.units).clip(0))).p
+    outcome = Outcome.of(test, t, alpha)
+    if measure in ERRORS and errors is not None:
+        outcome = _test_of_errors(errors if measure == "error" else errors.swapped, design, outcome, alpha)
+    noise = Noise.of(spread.units @ spread.units.T + np.diag(unseen), pairs.models, judging.seed)
+    return Comparison(measure, pairs, outcome, found, p_classic, noise)
 
-    test = "delong" if is_delong else "bootstrap" if design.inference is Inference.ONE_TEST_SET else "guarded_t"
-    outcome = paired.t_test(test, difference, squared, np.inf if is_delong else df, alpha)
-    # Without any spread, the evidence is that every unit points the same way: the sign test's.
-    unanimous = (squared < (paired.NEGLIGIBLE * difference) ** 2) * 2.0 ** (1 - design.units)
-    outcome = replace(outcome, p=np.maximum(outcome.p, unanimous))
-    if measure == "error" and errors is not None:
-        outcome = _test_of_errors(errors, design, outcome, alpha)
 
-    p_classic = np.full(len(difference), np.nan)
-    if design.inference is not Inference.ONE_TEST_SET:
-        p_classic = paired.corrected_t(split_differences, design.test_to_train)[1]
-    elif is_delong:
-        p_classic = paired.t_test(test, difference, between_rows, np.inf, alpha).p
-    return Comparison(measure, pairs, difference, outcome, p_classic, np.sqrt(squared), df)
+def oriented(measure: str, spread: Spread) -> Spread:
+    """A measure that is best at zero is compared by its size."""
+    return -spread if MEASURES[measure].better == "nearer_zero" and spread.value < 0 else spread
+
+
+def _no_surer_than_signs(difference: Floats, squared: Floats, df: Floats, units: int) -> Floats:
+    """The standard error. Without any spread, the evidence is that every unit points the same way: the sign test's."""
+    error = np.sqrt(squared)
+    flat = (error < paired.FLAT * np.abs(difference)) & (df > 0)
+    error[flat] = np.abs(difference[flat] / special.stdtrit(df[flat], 2.0 ** -min(units, 50)))
+    return error
 
 
 def _test_of_errors(errors: Disagreement, design: Design, general: Outcome, alpha: float) -> Outcome:
     """McNemar's test, where a form of it suits the design."""
-    if design.inference is Inference.ONE_TEST_SET:
-        if design.grouped:
-            return replace(general, test="mcnemar_clustered", p=errors.p)
+    if design.is_plain_test_set:
         interval = paired.paired_shares_interval(errors.n01, errors.n10, design.rows, alpha)
-        return Outcome("mcnemar_exact", errors.p, *interval)
-    if design.inference is Inference.FIVE_BY_TWO and not design.grouped:
+        return Outcome("mcnemar_exact", errors.p, *interval, paired.mcnemar(errors.n01, errors.n10, design.rows))
+    if design.inference is Inference.ONE_TEST_SET:
+        error = np.sqrt(np.maximum(errors.squares, 2) * design.units / max(design.units - 1, 1)) / design.rows
+        t = replace(general.t, error=error, df=np.where(general.t.df > 0, np.inf, 0.0))
+        return Outcome.of("mcnemar_clustered", t, alpha)
+    if design.inference is Inference.FIVE_BY_TWO and design.rows_are_alike:
         return paired.mcnemar_5x2(errors.n01 / 2, errors.n10 / 2, design.rows / 2, alpha)
     return general
-
-
-def _oriented(measure: str, spread: Spread) -> Spread:
-    """A measure that is best at zero is compared by its size."""
-    if MEASURES[measure].better != "nearer_zero" or spread.value >= 0:
-        return spread
-    return Spread(*(-getattr(spread, field.name) for field in fields(Spread)))

@@ -17,7 +17,8 @@ FEW_CLASSES = 30
 def confusion(result: ResampleResult) -> Iterator[Block]:
     t, classes, design = result.tested, np.array(result.panel.classes, object), result.design
     if len(classes) and "labels" not in result.lacks:
-        counts = np.bincount(t.y * len(classes) + t.labels, minlength=len(classes) ** 2)
+        weights = design.case_weights if design.weighted else None
+        counts = np.bincount(t.y * len(classes) + t.labels, weights, len(classes) ** 2)
         cells = np.flatnonzero(counts) if len(classes) > FEW_CLASSES else np.arange(len(counts))
         yield {
             "model": result.name,
@@ -56,11 +57,13 @@ def instability(result: ResampleResult) -> float:
     again = times > 1
     if not again.any() or "labels" in result.lacks:
         return np.nan
+    weights = (np.bincount(row, result.design.case_weights) / times)[again]
     if result.panel.classes:
         votes = np.bincount(row * t.n_classes + t.labels, minlength=len(times) * t.n_classes).reshape(len(times), -1)
-        return float(1 - np.mean((votes * (votes - 1)).sum(axis=1)[again] / (times * (times - 1))[again]))
+        agreement = (votes * (votes - 1)).sum(axis=1)[again] / (times * (times - 1))[again]
+        return float(1 - np.average(agreement, weights=weights))
     centred = t.scores[:, 0] - (np.bincount(row, t.scores[:, 0]) / times)[row]
-    return float(np.sqrt(2 * np.mean(np.bincount(row, centred**2)[again] / (times[again] - 1))))
+    return float(np.sqrt(2 * np.average(np.bincount(row, centred**2)[again] / (times[again] - 1), weights=weights)))
 
 
 def tuning(result: ResampleResult) -> Iterator[Block]:

@@ -1,25 +1,23 @@
 """The variance that comes from where a fit puts its cut between two classes.
 
 Moving the cut trades one class's errors for the other's. That barely changes the error, but it moves the measures that
-look at one class. All fits to one table share much of this luck, so resampling the table does not show it. The
-constants are set by simulation: `benchmarks/verdicts.py` measures what they give.
+look at one class. All fits to one table share much of this luck, so the splits do not show it. Inner fits
+measure it; this allowance is for designs without them. Its constants are set by simulation.
 """
 
 import numpy as np
 
-from foldwise.measures.score import compute
+from foldwise.measures.score import of_confusion
 from foldwise.measures.sums import sum_by_pair
-from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Floats
 from foldwise.settings.measures import ONE_SIDED
+from foldwise.statistics.class_shares import slope
 from foldwise.statistics.design import Inference
 from foldwise.statistics.resample_result import ResampleResult
 
 SMOOTH = 1 / 100
 STEPPED = 1 / 5
 ONE_HOLDOUT = 4.0
-STEP = 1e-6
-"""Of a numerical derivative."""
 
 
 def cut_variance(measure: str, result: ResampleResult) -> float:
@@ -34,20 +32,19 @@ def cut_variance(measure: str, result: ResampleResult) -> float:
 
     # Pearson's chi-squared at the size of a training set: how firmly the labels can have pinned the cut.
     training_units = design.n_test.mean() / design.test_to_train * design.units / design.rows
-    evidence = 1 + training_units * max(_value("mcc", confusion, tested), 0.0) ** 2
+    evidence = 1 + training_units * max(np.nan_to_num(of_confusion("mcc", confusion[None])[0]), 0.0) ** 2
     # A smooth score's cut settles at the usual rate, and a step's only with the cube root of the rows.
     wander = SMOOTH / evidence + STEPPED * _steps(result, confusion) / evidence ** (2 / 3)
 
     # Rows at the cut are as often of one class as of the other.
-    moved = STEP * confusion.sum(axis=1).min() * np.array([[-1, 1], [-1, 1]])
-    slope = (_value(measure, confusion + moved, tested) - _value(measure, confusion, tested)) / STEP
-    return float(hidden * with_cut * wander * slope**2)
+    moved = confusion.sum(axis=1).min() * np.array([[-1, 1], [-1, 1]])
+    return float(hidden * with_cut * wander * slope(measure, confusion, moved, tested.positive) ** 2)
 
 
 def _hidden(result: ResampleResult) -> float:
     """How much of the luck the splits do not show. Nothing counts where the question is about the fitted models."""
     design = result.design
-    if not design.test_to_train or (result.type == "column" and "probabilities" not in result.lacks):
+    if not design.test_to_train or not result.draws_its_cut or design.nesting is not None:
         return 0.0
     return (
         ONE_HOLDOUT * design.is_holdout
@@ -66,10 +63,3 @@ def _steps(result: ResampleResult, confusion: Floats) -> float:
     distinct, counts = np.unique(tested.split + 1j * probability, return_counts=True)
     ties = counts * (counts - 1) @ (4 * distinct.imag * (1 - distinct.imag)).clip(0)
     return float(np.sqrt(ties / max(design.n_test @ (design.n_test - 1), 1)))
-
-
-def _value(measure: str, confusion: Floats, like: Tested) -> float:
-    truths, labels = np.divmod(np.arange(4), 2)
-    one_split = np.zeros(4, np.int64)
-    cells = Tested(truths, np.eye(2)[labels], labels, confusion.ravel(), one_split, one_split, like.positive)
-    return float(compute(measure, cells)[0])

@@ -8,11 +8,12 @@ import numpy as np
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.panel import Panel
 from foldwise.settings.schemes import Inference
+from foldwise.statistics.nesting import Nesting
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """The splits without the full fit. An entry is one test row of one split. All codes run from 0 without gaps."""
+    """The scored splits. An entry is one test row of one split. All codes run from 0 without gaps."""
 
     inference: Inference
     is_holdout: bool
@@ -24,6 +25,9 @@ class Design:
     repeat: Ints
     n_test: Ints
     n_train: Floats
+    case_weights: Floats
+    """Per entry. Their mean over the tested rows is 1."""
+    nesting: Nesting | None
 
     @classmethod
     def of(cls, panel: Panel) -> "Design":
@@ -31,16 +35,19 @@ class Design:
         kept = shared.scored
         n_test = shared.n_test[kept]
         tested, row = np.unique(shared.rows[: n_test.sum()], return_inverse=True)
-        inference = panel.scheme.declared.inference
+        inference, split = panel.scheme.declared.inference, np.repeat(np.arange(len(n_test)), n_test)
+        weights = np.ones(len(tested)) if panel.weights is None else panel.weights[tested]
         return cls(
             inference=Inference.ONE_TEST_SET if inference.has_splits and len(n_test) == 1 else inference,
             is_holdout=panel.scheme.declared.draws_training_set,
             row=row,
             unit=row if panel.groups is None else _by_first_appearance(panel.groups[tested])[row],
-            split=np.repeat(np.arange(len(n_test)), n_test),
+            split=split,
             repeat=np.repeat(np.unique(shared.repeat[kept], return_inverse=True)[1], n_test),
             n_test=n_test,
             n_train=shared.n_train[kept],
+            case_weights=(weights / weights.mean())[row] if np.ptp(weights) else np.ones(len(row)),
+            nesting=Nesting.of(shared, split) if inference is Inference.NESTED else None,
         )
 
     @property
@@ -68,9 +75,27 @@ class Design:
         return self.units < self.rows
 
     @cached_property
+    def weighted(self) -> bool:
+        return bool(np.ptp(self.case_weights))
+
+    @property
+    def rows_are_alike(self) -> bool:
+        """Whether the rows are independent and weigh the same, as exact tests of counts need."""
+        return not self.grouped and not self.weighted
+
+    @property
+    def is_plain_test_set(self) -> bool:
+        return self.inference is Inference.ONE_TEST_SET and self.rows_are_alike
+
+    @cached_property
+    def effective_rows(self) -> float:
+        """Kish's: how many rows of equal weight would be as precise."""
+        return float(self.rows * self.case_weights.mean() ** 2 / (self.case_weights**2).mean())
+
+    @cached_property
     def weights(self) -> Floats:
         """Per entry. The bootstrap first averages each row over the samples that omit it."""
-        return 1 / np.bincount(self.row)[self.row] if self.inference is Inference.BOOTSTRAP else np.ones(self.entries)
+        return self.case_weights / (np.bincount(self.row)[self.row] if self.inference is Inference.BOOTSTRAP else 1)
 
     @cached_property
     def test_to_train(self) -> float:

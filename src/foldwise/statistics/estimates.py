@@ -1,20 +1,22 @@
 """One model's rows of the `estimates` table."""
 
 from collections.abc import Iterator, Mapping
-from math import isnan, nan, sqrt
+from math import exp, isinf, isnan, nan, sqrt
 
 import numpy as np
 from scipy import special
 
 from foldwise.settings.measures import MEASURES
+from foldwise.settings.schemes import Inference
 from foldwise.statistics import optimism
-from foldwise.statistics.design import Design, Inference
 from foldwise.statistics.frames import Block
-from foldwise.statistics.measured import SHARES, Measured, measures_of, uses_delong
+from foldwise.statistics.measured import ERRORS, SHARES, Measured, measures_of
 from foldwise.statistics.paired import NEGLIGIBLE, t_quantile
 from foldwise.statistics.resample_result import ResampleResult
 from foldwise.statistics.variance import variance
 
+LONGEST_REACH = 10
+"""On a log scale. A few rows can leave any reach, and floats end."""
 _SCHEME_NOTES = {
     Inference.LEAVE_ONE_OUT: "the interval is approximate, as the fits share nearly all their rows",
     Inference.JACKKNIFE: "on the rows left out; the jackknife gives no interval",
@@ -54,29 +56,46 @@ def interval(name: str, measured: Measured, result: ResampleResult) -> tuple[flo
     design, alpha, value = result.design, result.panel.judging.alpha, measured.value
     if not design.inference.has_intervals:
         return nan, nan
-    is_one_share = name == "error" or (name in SHARES and len(result.panel.classes) == 2)
-    if is_one_share and _rows_are_trials(design):
+    is_one_share = name in ERRORS or (name in SHARES and len(result.panel.classes) == 2)
+    if is_one_share and design.rows_are_alike and not design.inference.has_splits:
         return binomial_interval(value, measured.trials, alpha)
-
-    if name == "auc" and uses_delong(design):
+    if name == "auc" and design.is_plain_test_set:
         reach = float(t_quantile(np.inf, alpha) * np.linalg.norm(measured.spread.units))
-    else:
-        squared, df = variance(name, measured.spread, design, measured.trials, measured.cut)
-        reach = float(t_quantile(df, alpha) * np.sqrt(squared))
-    if isnan(reach):
-        return nan, nan
-    low, high = value - reach, value + reach
-    # Rows that are all right, or all wrong, show no spread however few they are.
-    at_bound = min(abs(value), abs(1 - value)) < NEGLIGIBLE and reach < NEGLIGIBLE
-    if not isnan(measured.trials) and (at_bound or name in (*SHARES, "balanced_error")):
+        if reach < NEGLIGIBLE and min(value, 1 - value) < NEGLIGIBLE:
+            return binomial_interval(value, measured.trials, alpha)
+        return max(value - reach, 0), min(value + reach, 1)
+
+    found = variance(name, measured.spread, design, measured.cut)
+    low, high = interval_around(name, value, float(found.total), float(found.df), measured.trials, alpha)
+    if name in (*SHARES, "balanced_error") and design.nesting is None and not isnan(low + measured.trials):
         floor = binomial_interval(value, measured.trials, alpha)
-        low, high = min(low, floor[0]), max(high, floor[1])
-    least, most = MEASURES[name].bounds
+        return min(low, floor[0]), max(high, floor[1])
+    return low, high
+
+
+def interval_around(
+    name: str, value: float, squared: float, df: float, trials: float, alpha: float
+) -> tuple[float, float]:
+    """From a variance. The interval leans away from the measure's bounds, near which the variance shrinks."""
+    (least, most), t = MEASURES[name].bounds, float(t_quantile(df, alpha))
+    if isnan(t + squared):
+        return nan, nan
+    reach = t * sqrt(squared)
+    if isinf(least) and isinf(most):
+        return value - reach, value + reach
+    if isinf(most - least):
+        bound = most if isinf(least) else least
+        factor = exp(min(reach / abs(value - bound), LONGEST_REACH)) if value != bound else 1.0
+        low, high = sorted(bound + (value - bound) * each for each in (1 / factor, factor))
+    else:
+        # Wilson's (1927) interval at the number of trials that gives this variance. One more row keeps that number
+        # true where the rows are all right, and so show no spread.
+        span, row = most - least, 0.0 if isnan(trials) else 1 / trials
+        share = min(max((value - least) / span, 0), 1)
+        pull = t**2 * (squared / span**2 + row**2) / max(share * (1 - share) + row, NEGLIGIBLE)
+        centre, half = share + pull / 2, sqrt(pull * share * (1 - share) + pull**2 / 4)
+        low, high = (least + span * (centre + side) / (1 + pull) for side in (-half, half))
     return min(max(low, least), value), max(min(high, most), value)
-
-
-def _rows_are_trials(design: Design) -> bool:
-    return design.inference in (Inference.ONE_TEST_SET, Inference.LEAVE_ONE_OUT) and not design.grouped
 
 
 def _notes(name: str, result: ResampleResult, has_interval: bool) -> Iterator[str]:
@@ -117,5 +136,7 @@ def _scheme_estimates(result: ResampleResult) -> Iterator[tuple[str, float, str]
         note = notes.get(pattern, "")
         if result.panel.classes:
             yield pattern.format("error"), float(np.clip(loss, 0, 1)), note
+            if pattern == "{}":
+                yield "accuracy", float(np.clip(1 - loss, 0, 1)), note
         else:
             yield pattern.format("rmse"), sqrt(max(loss, 0.0)), note

@@ -1,7 +1,7 @@
 """All tables of one dataset under one scheme."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from math import isnan
 
 import numpy as np
@@ -10,10 +10,9 @@ import pandas as pd
 from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Bools
 from foldwise.records.panel import Panel
-from foldwise.settings.measures import ONE_SIDED, RANKED
+from foldwise.settings.measures import RANKED
 from foldwise.statistics import criteria, curves, roc
 from foldwise.statistics.bagging_vs_boosting import bagging_vs_boosting
-from foldwise.statistics.comparisons import Comparison, compare
 from foldwise.statistics.design import Design
 from foldwise.statistics.disagreement import Disagreement
 from foldwise.statistics.estimates import estimates
@@ -23,11 +22,12 @@ from foldwise.statistics.replicates import Replicates
 from foldwise.statistics.resample_result import ResampleResult
 from foldwise.statistics.selection import selection
 from foldwise.statistics.subgroups import subgroups
+from foldwise.statistics.verdicts import Verdicts
 
 TABLES = (
     *("estimates", "comparisons", "mcnemar", "bagging_vs_boosting", "confusion", "curves", "roc_dominance"),
     *("operating_points", "criteria", "tuning", "selection", "subgroups", "subgroup_tests", "timings"),
-    *("standard_errors", "split_estimates"),
+    *("shortlist", "choice", "standard_errors", "split_estimates"),
 )
 Blocks = dict[str, list[Block]]
 
@@ -75,36 +75,25 @@ def _fill(blocks: Blocks, panel: Panel) -> None:
         blocks["timings"] += criteria.timings(result)
 
     errors = Disagreement.of(wrong, design) if len(wrong) > 1 else None
-    if errors is not None:
-        blocks["mcnemar"].append(errors.block(design, judging.control))
-    comparisons = {
-        measure: compare(measure, measured[measure], errors, design, judging.alpha)
-        for measure in _compared(panel)
-        if design.inference.has_tests and len(measured[measure]) > 1
-    }
-    blocks["comparisons"] += [comparison.block(judging, judging.control) for comparison in comparisons.values()]
-    blocks["standard_errors"] += [comparisons[name].errors() for name in pooled if name in comparisons]
-    blocks["bagging_vs_boosting"] += _ensembles(panel, blocks["estimates"], comparisons)
+    values: dict[str, dict[str, float]] = defaultdict(dict)
+    for row in blocks["estimates"]:
+        if not isnan(row["value"]):
+            values[row["measure"]][row["model"]] = row["value"]
+    of_ensembles = judging.measure if values[judging.measure] else "error" if panel.classes else "rmse"
+    for measure in dict.fromkeys([judging.measure, *RANKED]):
+        verdicts = Verdicts(measure, values[measure], measured[measure], errors, design, panel)
+        if verdicts.shortlist.values:
+            blocks["shortlist"].append(verdicts.shortlist.block())
+            blocks["choice"].append(verdicts.choice)
+        if verdicts.comparison and verdicts.pairs:
+            blocks["comparisons"].append(verdicts.pairs)
+            blocks["standard_errors"] += [verdicts.comparison.errors()] if measure in pooled else []
+        if measure == "error" and errors is not None:
+            blocks["mcnemar"].append(errors.block(design, judging.control, verdicts.pairs))
+        if measure == of_ensembles:
+            every = {model.name: values[measure].get(model.name, np.nan) for model in panel.models}
+            blocks["bagging_vs_boosting"] += bagging_vs_boosting(panel.models, measure, every, verdicts.all_pairs)
     _add_joint_curves(blocks, panel.classes, tested, rocs)
-
-
-def _compared(panel: Panel) -> list[str]:
-    """The headline, and then the measures that add to it.
-
-    A one-sided measure is half of a trade, and with neither costs nor priors `cost` is the error.
-    """
-    judging = panel.judging
-    idle = ONE_SIDED + ("cost",) * (judging.costs is None and judging.priors is None)
-    return [judging.measure, *(name for name in RANKED if name not in (judging.measure, *idle))]
-
-
-def _ensembles(panel: Panel, rows: list[Block], comparisons: Mapping[str, Comparison]) -> Iterator[Block]:
-    """By the headline measure, or by error where no model has that."""
-    defined = {row["measure"] for row in rows if not isnan(row["value"])}
-    measure = panel.judging.measure if panel.judging.measure in defined else "error" if panel.classes else "rmse"
-    values = {row["model"]: row["value"] for row in rows if row["measure"] == measure}
-    tests = comparisons[measure].block(panel.judging, control=None) if measure in comparisons else None
-    return bagging_vs_boosting(panel.models, measure, values, tests)
 
 
 def _add_joint_curves(

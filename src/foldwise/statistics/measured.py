@@ -1,5 +1,6 @@
 """Every measure of one model, with what its interval and its tests need."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,13 +10,16 @@ from foldwise.measures.scores import auc_by_split
 from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Floats
 from foldwise.settings.measures import MEASURES
+from foldwise.statistics import class_shares
 from foldwise.statistics.cut import cut_variance
-from foldwise.statistics.design import Design, Inference
 from foldwise.statistics.replicates import Spread
 from foldwise.statistics.resample_result import ResampleResult
 
-SHARES = ("error", "sensitivity", "specificity", "ppv", "npv")
+ERRORS = ("error", "accuracy")
+SHARES = (*ERRORS, "sensitivity", "specificity", "ppv", "npv")
 """Of two classes, each of these is a count of rows out of a count of rows."""
+COARSENESS = {"mcc": 8, "kappa": 8}
+"""One row moves these further than it moves a share, where few rows are called positive."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,32 +29,46 @@ class Measured:
     """How many distinct rows the measure rests on; NaN for a measure that counts no rows."""
     cut: float
     """The variance from where its fits put their cut, beyond what the spread shows."""
+    grain: float
+    """The variance of one more row either way, as counts of a few rows can agree by chance and show no spread."""
 
     @property
     def value(self) -> float:
         return float(self.spread.value)
 
 
-def measure_all(result: ResampleResult) -> dict[str, Measured]:
-    """The measures of the task that the model's predictions support."""
-    return {name: measure(name, result) for name in measures_of(result) if MEASURES[name].needs not in result.lacks}
-
-
-def measure(name: str, result: ResampleResult) -> Measured:
-    tested, design = result.tested, result.design
-    spread = result.replicates.spread(compute(name, tested))
-    if name == "auc" and uses_delong(design):
-        spread = replace(spread, units=_delong_deviations(tested))
-    return Measured(spread, _trials(name, tested) * design.rows / design.weights.sum(), cut_variance(name, result))
+def measure_all(result: ResampleResult, names: Iterable[str] | None = None) -> dict[str, Measured]:
+    """The named measures, or else the task's, as far as the model's predictions support them."""
+    tested, design, measured = result.tested, result.design, {}
+    if crossing := class_shares.crossing(result):
+        with np.errstate(divide="ignore", invalid="ignore"):
+            log_odds = result.replicates.spread(np.log(tested.actual[:, 1] / tested.actual[:, 0]))
+    for name in measures_of(result) if names is None else names:
+        if (needs := MEASURES[name].needs) in result.lacks:
+            continue
+        inner = None if result.inner is None else compute(name, result.inner)
+        spread = result.replicates.spread(compute(name, tested), inner)
+        trials = _trials(name, tested) * design.effective_rows / design.weights.sum()
+        grain = 0.0 if np.isnan(trials) else COARSENESS.get(name, 1) / trials**2
+        if name == "auc" and design.is_plain_test_set:
+            deviations = _delong_deviations(tested)
+            spread, grain = replace(spread, units=deviations, singles=deviations), 0.0
+        elif needs == "scores" and design.inference.has_splits and grain:
+            # A unit is set against the m others of its class and split, itself among them, which hides 2/m of it.
+            members = trials / tested.n_classes * design.units * design.n_test.mean() / design.rows**2
+            scale = np.sqrt(1 + 2 / members)
+            spread = replace(spread, units=scale * spread.units, singles=scale * spread.singles)
+        elif crossing and needs == "labels" and name not in (*ERRORS, "cost"):
+            slope = class_shares.slope(name, *crossing, tested.positive)
+            units, singles = spread.units + slope * log_odds.units, spread.singles + slope * log_odds.singles
+            spread = replace(spread, units=units, singles=singles)
+        measured[name] = Measured(spread, trials, cut_variance(name, result), grain)
+    return measured
 
 
 def measures_of(result: ResampleResult) -> list[str]:
     task = "classification" if result.panel.classes else "regression"
     return [name for name, kind in MEASURES.items() if kind.task == task and kind.needs]
-
-
-def uses_delong(design: Design) -> bool:
-    return design.inference is Inference.ONE_TEST_SET and not design.grouped
 
 
 def _delong_deviations(t: Tested) -> Floats:
@@ -63,7 +81,7 @@ def _trials(name: str, t: Tested) -> float:
     if MEASURES[name].needs not in ("labels", "scores") or name == "cost":
         return np.nan
     actual = t.actual[0]
-    if name == "error":
+    if name in ERRORS:
         return float(actual.sum())
     present = actual > 0
     if name in SHARES:

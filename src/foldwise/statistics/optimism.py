@@ -46,7 +46,9 @@ def mean_loss(t: Tested) -> float:
 
 def no_information_loss(full: Tested) -> float:
     """The loss if every prediction were set against every target."""
+    weights = full.weights / full.weights.sum()
     if full.n_classes == 1:
-        return float(full.y.var() + full.scores.var() + (full.y.mean() - full.scores.mean()) ** 2)
-    actual, predicted = (np.bincount(codes, minlength=full.n_classes) / len(codes) for codes in (full.y, full.labels))
+        y, said = (values - weights @ full.y for values in (full.y, full.scores[:, 0]))
+        return float(weights @ (y**2 + said**2))
+    actual, predicted = (np.bincount(codes, weights, full.n_classes) for codes in (full.y, full.labels))
     return float(actual @ (1 - predicted))

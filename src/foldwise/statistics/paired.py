@@ -1,6 +1,7 @@
 """Tests of two models on the same test rows. Each takes arrays with one element per pair."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -9,6 +10,36 @@ from foldwise.records.arrays import Floats
 
 NEGLIGIBLE = 1e-12
 """A difference or standard error below this share of the measure's size is float noise."""
+FLAT = 1e-7
+"""The same for what is found from a difference of squares, or by a numerical derivative."""
+
+
+@dataclass(frozen=True, eq=False)
+class Studentized:
+    """Differences with their standard errors. Student's t; normal for infinite `df`, and undefined for none."""
+
+    difference: Floats
+    error: Floats
+    df: Floats
+    slack: float = 0.0
+    """A continuity correction."""
+
+    def __getitem__(self, index: Any) -> "Studentized":
+        return Studentized(self.difference[index], self.error[index], self.df[index], self.slack)
+
+    @property
+    def p(self) -> Floats:
+        return student_p(ratio(np.maximum(np.abs(self.difference) - self.slack, 0), self.error), self.df)
+
+    @property
+    def p_above(self) -> Floats:
+        """One-sided, against the true difference being 0 or less."""
+        return special.stdtr(self.df, -ratio(self.difference - self.slack, self.error))
+
+    def reach(self, tail: float) -> Floats:
+        """How far from the difference lies a bound that the truth passes so often."""
+        df = self.df.flat[0] if (self.df == self.df.flat[0]).all() else self.df
+        return -special.stdtrit(df, tail) * self.error + self.slack
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,10 +49,23 @@ class Outcome:
     low: Floats
     high: Floats
     """An interval for the difference a − b."""
+    t: Studentized
+    """The test in the form by which many pairs are judged together."""
+
+    @classmethod
+    def of(cls, test: str, t: Studentized, alpha: float) -> "Outcome":
+        reach = t.reach(alpha / 2)
+        return cls(test, t.p, t.difference - reach, t.difference + reach, t)
+
+
+def mcnemar(n01: Floats, n10: Floats, n_test: float, inflation: float = 1.0) -> Studentized:
+    """McNemar's test with Edwards' continuity correction, as a difference of error rates."""
+    error = np.sqrt(np.maximum(inflation * (n01 + n10), 1)) / n_test
+    return Studentized((n01 - n10) / n_test, error, np.full(np.shape(error), np.inf), inflation / n_test)
 
 
 def mcnemar_z(n01: Floats, n10: Floats) -> Floats:
-    return _ratio(np.maximum(np.abs(n01 - n10) - 1, 0), np.sqrt(n01 + n10))
+    return ratio(np.maximum(np.abs(n01 - n10) - 1, 0), np.sqrt(n01 + n10))
 
 
 def mcnemar_exact(n01: Floats, n10: Floats) -> Floats:
@@ -32,16 +76,12 @@ def mcnemar_exact(n01: Floats, n10: Floats) -> Floats:
 
 def mcnemar_clustered_z(total: Floats, squares: Floats, groups: int) -> Floats:
     """The root of Obuchowski's (1998) statistic, from the sum and sum of squares of each group's n01 − n10."""
-    return np.sqrt((groups - 1) / groups * _ratio(total**2, squares))
+    return np.sqrt((groups - 1) / groups * ratio(total**2, squares))
 
 
 def mcnemar_5x2(n01: Floats, n10: Floats, n_test: float, alpha: float) -> Outcome:
     """McNemar's test on the mean of the ten tables of 5×2 cross-validation (Yang, Wang, Song and Li)."""
-    inflation = 11 / 20
-    spread = np.sqrt(inflation * (n01 + n10))
-    p = normal_p(_ratio(np.maximum(np.abs(n01 - n10) - inflation, 0), spread))
-    reach = special.ndtri(1 - alpha / 2) * np.maximum(spread, 1) + inflation
-    return Outcome("mcnemar_5x2", p, (n01 - n10 - reach) / n_test, (n01 - n10 + reach) / n_test)
+    return Outcome.of("mcnemar_5x2", mcnemar(n01, n10, n_test, 11 / 20), alpha)
 
 
 def paired_shares_interval(n01: Floats, n10: Floats, n: int, alpha: float) -> tuple[Floats, Floats]:
@@ -57,15 +97,8 @@ def corrected_t(differences: Floats, test_to_train: float) -> tuple[Floats, Floa
     with np.errstate(divide="ignore", invalid="ignore"):
         mean = np.nansum(differences, axis=-1) / count
         variance = np.nansum((differences - mean[..., None]) ** 2, axis=-1) / (count - 1)
-        t = _ratio(mean, np.sqrt((1 / count + test_to_train) * variance))
+        t = ratio(mean, np.sqrt((1 / count + test_to_train) * variance))
     return t, student_p(t, count - 1)
-
-
-def t_test(test: str, difference: Floats, variance: Floats, df: Floats | float, alpha: float) -> Outcome:
-    """Student's test and interval; normal for infinite `df`, and undefined for none."""
-    error = np.sqrt(variance)
-    reach = t_quantile(df, alpha) * error
-    return Outcome(test, student_p(_ratio(difference, error), df), difference - reach, difference + reach)
 
 
 def t_quantile(df: Floats | float, alpha: float) -> Floats:
@@ -93,7 +126,7 @@ def subtract(a: Floats, b: Floats) -> Floats:
     return np.where(np.abs(a - b) <= NEGLIGIBLE * np.abs(a), 0.0, a - b)
 
 
-def _ratio(numerator: Floats, denominator: Floats) -> Floats:
+def ratio(numerator: Floats, denominator: Floats) -> Floats:
     """With 0/0 as 0: no difference is no evidence."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(numerator == 0, 0.0, np.divide(numerator, denominator))

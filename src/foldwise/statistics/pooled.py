@@ -14,8 +14,7 @@ from scipy import special
 
 from foldwise.records.arrays import Floats
 from foldwise.settings.measures import MEASURES, as_loss
-
-BASELINE = "prior"
+from foldwise.settings.outline import BASELINE
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from foldwise.records.panel import Panel
 from foldwise.records.predictions import Predictions, lacks_of
 from foldwise.settings.measures import Needs
 from foldwise.statistics.design import Design
-from foldwise.statistics.replicates import Replicates
+from foldwise.statistics.replicates import InnerReplicates, Replicates
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,11 @@ class ResampleResult:
         return "probabilities" in self.lacks or bool(self.stored.has_threshold.any())
 
     @property
+    def draws_its_cut(self) -> bool:
+        """Whether its labels follow the training set, as those of a column of probabilities do not."""
+        return self.type != "column" or "probabilities" in self.lacks
+
+    @property
     def threshold(self) -> float | None:
         """The dataset's, where it applies to this model."""
         applies = len(self.panel.classes) == 2 and not self.keeps_its_labels
@@ -81,6 +86,24 @@ class ResampleResult:
             tally=self.replicates,
         )
 
+    @cached_property
+    def inner(self) -> Tested | None:
+        """The predictions of the inner fits, with each cell as a split."""
+        if (nesting := self.design.nesting) is None:
+            return None
+        outer, layers = self.tested, nesting.folds - 1
+        return replace(
+            outer,
+            y=np.tile(outer.y, layers),
+            scores=self.stored.scores[nesting.entry],
+            labels=self.labels[nesting.entry],
+            weights=np.tile(outer.weights, layers),
+            split=nesting.cell,
+            repeat=nesting.cell // nesting.folds,
+            trained_on=None if outer.trained_on is None else self.stored.prior[nesting.fit],
+            tally=InnerReplicates(nesting),
+        )
+
     @property
     def untouched(self) -> Tested:
         """With the model's own labels, whatever the threshold."""
@@ -94,4 +117,5 @@ class ResampleResult:
             return None
         one_split = np.zeros(len(rows), np.int64)
         scores, labels = self.stored.scores[entries], self.labels[entries]
-        return Tested(self.panel.y[rows], scores, labels, np.ones(len(rows)), one_split, one_split)
+        weights = np.ones(len(rows)) if self.panel.weights is None else self.panel.weights[rows]
+        return Tested(self.panel.y[rows], scores, labels, weights, one_split, one_split)

@@ -1,45 +1,69 @@
 """The variance of an estimate, or of a difference, under each design.
 
-The constants are set by simulation: `benchmarks/verdicts.py` measures what they give.
+docs/methods.md derives the rules, and `benchmarks/verdicts` measures how they do.
 """
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from foldwise.records.arrays import Floats
-from foldwise.statistics.design import Design, Inference
+from foldwise.settings.measures import MEASURES
+from foldwise.statistics.design import Design
+from foldwise.statistics.nesting import Nesting
+from foldwise.statistics.paired import ratio
 from foldwise.statistics.replicates import Spread
 
-OVERLAP = 1 / 6
-OVERLAP_BY_MEASURE = dict.fromkeys(("auc", "average_precision", "mcc"), 1 / 2)
-"""These follow a training set's luck more than losses do."""
-LEAST_OVERLAP_OF_HALVES = 1 / 3
-HALVES = 0.75
-"""Test sets are about as large as training sets past this ratio."""
-REPEATS = 5 / 4
-FEW_PAIRS = 4
 HOLDOUT_BY_MEASURE = {"error": 0.0, "auc": 1 / 2}
 """How much of Nadeau and Bengio's correction one random split needs, where not all of it."""
 
+Product = Callable[[Floats, Floats], Floats]
+"""The sum of products of two fields of a spread: for one model, or for the difference of each pair of models."""
+
+
+@dataclass(frozen=True, eq=False)
+class Variance:
+    total: Floats
+    df: Floats
+    refits: Floats
+    """The part that endless repeats would remove; NaN where no row is tested twice."""
+
 
 def variance(
-    measure: str, spread: Spread, design: Design, trials: float, unseen: Floats | float = 0.0
-) -> tuple[Floats, Floats]:
-    """The variance and its degrees of freedom. `unseen` is what no spread shows; it joins the variance between rows."""
-    units, unit_df, ratio = (spread.units**2).sum(axis=-1), design.units - 1.0, design.test_to_train
-    if not spread.splits.shape[-1]:
-        allowance = design.is_holdout * HOLDOUT_BY_MEASURE.get(measure, 1.0) * min(ratio, 1)
-        return units * (1 + allowance) + unseen, np.full_like(units, unit_df)
+    measure: str,
+    spread: Spread,
+    design: Design,
+    unseen: Floats | float = 0.0,
+    product: Product = np.dot,
+    splits: Floats | None = None,
+) -> Variance:
+    """`unseen` is what no spread shows. `splits` counts those that define the measure, where `spread` is of several."""
+    rows, row_df = np.maximum(product(spread.units, spread.units), 0), design.units - 1.0
+    if not design.inference.has_splits:
+        share = HOLDOUT_BY_MEASURE.get(MEASURES[measure].complement_of or measure, 1.0)
+        allowance = design.is_holdout * share * min(design.test_to_train, 1)
+        return Variance(rows * (1 + allowance) + unseen, np.full_like(rows, row_df), np.full_like(rows, np.nan))
 
-    if measure == "auc":
-        # A unit is set against the others of its class and split, which hides its spread where those are few.
-        units = units * (1 + FEW_PAIRS * design.rows**2 / (trials * design.units * design.n_test.mean()))
-    # Each row is tested by some fits and shapes the others, which ties the splits together. Going forward in time,
-    # no two rows do that for each other.
-    tied, count = design.inference is not Inference.FORWARD, np.isfinite(spread.by_split).sum(axis=-1)
-    overlap = max(OVERLAP_BY_MEASURE.get(measure, OVERLAP), LEAST_OVERLAP_OF_HALVES * (ratio > HALVES))
-    splits = (spread.splits**2).sum(axis=-1) * (1 + tied * overlap * count * ratio)
-    # Repeats average away the noise of refitting, but not what nearly equal training sets have in common.
-    units = units * (1 + tied * REPEATS * max(1 - ratio, 0) * (1 - design.rows / design.entries)) + unseen
-    with np.errstate(divide="ignore", invalid="ignore"):
-        satterthwaite = (splits + units) ** 2 / (splits**2 / (count - 1) + units**2 / unit_df)
-    return splits + units, np.where(count > 1, np.fmin(satterthwaite, unit_df), 0.0)
+    single, tests = np.maximum(product(spread.singles, spread.singles), rows), design.entries / design.rows
+    refits = (single - rows) / (tests - 1 if tests > 1 else np.nan)
+    count = np.isfinite(spread.by_split).sum() if splits is None else splits
+    if design.nesting is not None:
+        training = rows * ratio(single - rows, single) + _measured_training(spread, design.nesting, product)
+        df = np.full_like(rows, row_df)
+    else:
+        # What cannot be measured is bounded: a row is taken to matter as much in training as in one test.
+        training = np.maximum(single, tests * product(spread.splits, spread.splits))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            df = np.fmin((rows + training) ** 2 / (training**2 / (count - 1) + rows**2 / row_df), row_df)
+    return Variance(rows + np.maximum(training, 0) + unseen, np.where(count > 1, df, 0.0), refits)
+
+
+def _measured_training(spread: Spread, nesting: Nesting, product: Product) -> Floats:
+    """What the rows add by training the fits, from how each fold's result shifts when another fold is left out."""
+    shifts = spread.folds[..., nesting.tested] - spread.cells
+    with_testing = product(shifts, spread.folds[..., nesting.without]) / nesting.cells
+    shared = np.maximum(product(shifts, shifts[..., nesting.mirror]), 0) / nesting.cells
+    # The delete-two jackknife's factor. The correlation tells how far the covariance stands out from its own noise.
+    correlation = np.clip(ratio(shared, product(shifts, shifts) / nesting.cells), 0, 1)
+    return 2 * with_testing + max(nesting.folds / 2 - 1, 1) * shared * correlation
