@@ -49,7 +49,9 @@ def variance(
     refits = (single - rows) / (tests - 1 if tests > 1 else np.nan)
     count = np.isfinite(spread.by_split).sum() if splits is None else splits
     if design.nesting is not None:
-        training = rows * ratio(single - rows, single) + _measured_training(spread, design.nesting, product)
+        # The share of a row's result that changes from fit to fit was caused by other rows, and counts for them too.
+        unstable = rows * ratio(single - rows, single)
+        training = 2 * unstable + _measured_training(spread, design.nesting, product)
         df = np.full_like(rows, row_df)
     else:
         # What cannot be measured is bounded: a row is taken to matter as much in training as in one test.
