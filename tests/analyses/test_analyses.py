@@ -41,7 +41,7 @@ def estimate(made, table=CLASSES):
 
 def small(kind, size=6):
     if "params" in KINDS[kind].model_fields:
-        return recipe(kind, params={"n_estimators": size})
+        return recipe(kind, params={"iterations" if kind == "catboost" else "n_estimators": size})
     if KINDS[kind].role == "combines":
         made = recipe(kind, recipe("lda"), recipe("knn"))
         return changed(made, final=recipe("lda")) if kind == "stacking" else made
