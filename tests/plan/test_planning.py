@@ -116,3 +116,12 @@ def test_blocks_cover_each_split_once(splits, seconds):
     bounds = block_bounds(splits, seconds)
     assert all(start < stop for start, stop in bounds)
     assert [split for each in bounds for split in range(*each)] == list(range(splits))
+
+
+def test_predictions_that_would_dwarf_their_table_are_refused_before_any_fit(plan):
+    x = np.random.default_rng(0).normal(size=(3000, 3))
+    pd.DataFrame(x, columns=list("abc")).assign(y=[f"c{i % 300}" for i in range(3000)]).to_csv("many.csv", index=False)
+    many = {"datasets": {"d": {"path": "many.csv", "target": "y"}}, "learners": ["lda", "knn", "tree", "stump"]}
+    assert plan(**many, resampling={"kfold": {"repeats": 10}}).cells
+    with pytest.raises(StudyError, match=r"225,000,000 probabilities \(1.8 GB\) for its 300 classes.*fewer repeats"):
+        plan(**many, resampling={"nested": {"repeats": 10}})

@@ -29,3 +29,16 @@ def check_model(recipe: Recipe, summary: Summary) -> None:
     for part in recipe.parts():
         if reason := part.kind.lacks(summary) or part.steps.lacks(len(summary.classes)):
             raise NotApplicable(reason)
+
+
+def check_predictions(name: str, scheme: Scheme, summary: Summary, models: int) -> None:
+    """Refuse a study whose predictions would dwarf its table. Each has a probability for every class."""
+    classes = len(summary.classes)
+    values = (summary.rows + summary.test_rows) * scheme.passes * classes * models
+    table = summary.rows * (len(summary.features) + 1)
+    if values > (most := max(limits.PREDICTED_VALUES, limits.PREDICTED_PER_VALUE * table)):
+        raise StudyError(
+            f"under '{name}', {models:,} models would predict {values:,.0f} probabilities ({8 * values / 1e9:.1f} GB) "
+            f"for its {classes:,} classes, and the limit for this table is {most:,}. Use fewer repeats or models, or "
+            "merge rare classes."
+        )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from foldwise.errors import StudyError, suggest
-from foldwise.plan.applicability import check_model, count_splits
+from foldwise.plan.applicability import check_model, check_predictions, count_splits
 from foldwise.plan.cells import Cells, Place
 from foldwise.plan.records import Cell, PlannedPanel
 from foldwise.plan.survey import Dataset, Survey
@@ -209,6 +209,7 @@ class _Planner:
     def _panel(
         self, dataset: Dataset, outline: DatasetOutline, scheme: SchemeOutline, splits: int, recipes: dict[str, Recipe]
     ) -> PlannedPanel:
+        check_predictions(scheme.name, scheme.declared, outline.summary, len(recipes))
         places = {name: Place(dataset, scheme, splits, name, self.catalogue.models[name].settings) for name in recipes}
         # A rule comes after its members, so that their cells are kept under their own names.
         in_turn = sorted(recipes, key=lambda name: recipes[name].combines_stored)

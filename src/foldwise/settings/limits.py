@@ -8,6 +8,9 @@ EXPANSION = 200
 """A compressed file's content over its size, where the content passes `UNPACKED_BYTES`."""
 UNPACKED_BYTES = 250_000_000
 CLASSES = 1_000
+PREDICTED_VALUES = 200_000_000
+PREDICTED_PER_VALUE = 1_000
+"""The probabilities of all models under one scheme may pass either of these, the second per value of the table."""
 CELLS = 200_000
 """Datasets × models × schemes of one study."""
 LEAVE_ONE_OUT_FITS = 20_000

@@ -70,6 +70,11 @@ class Scheme(Settings):
         """The number of splits, without the full fit, of so many rows or groups (or given folds)."""
         raise NotImplementedError
 
+    @property
+    def passes(self) -> float:
+        """About how often it predicts each row."""
+        return 1
+
     def phrase(self) -> str:
         """What a sentence calls it, such as `10-fold cross-validation, repeated 10 times`."""
         raise NotImplementedError
@@ -103,6 +108,10 @@ class Holdout(Scheme):
     def count(self, units: int) -> int:
         return self.repeats
 
+    @property
+    def passes(self) -> float:
+        return self.test * self.repeats
+
     def phrase(self) -> str:
         # A file of predictions does not tell the share.
         share = f"a holdout of {100 * self.test:.3g}% of the rows"
@@ -124,6 +133,10 @@ class KFold(Scheme):
 
     def count(self, units: int) -> int:
         return self.folds * self.repeats
+
+    @property
+    def passes(self) -> float:
+        return self.repeats
 
     def phrase(self) -> str:
         return _repeated(f"{self.folds}-fold cross-validation", self.repeats)
@@ -150,6 +163,10 @@ class Nested(KFold):
     def count(self, units: int) -> int:
         return self.repeats * self.folds * (self.folds + 1) // 2
 
+    @property
+    def passes(self) -> float:
+        return self.repeats * self.folds
+
     def phrase(self) -> str:
         return _repeated(f"nested {self.folds}-fold cross-validation", self.repeats)
 
@@ -164,6 +181,10 @@ class FiveByTwo(Scheme):
 
     def count(self, units: int) -> int:
         return 10
+
+    @property
+    def passes(self) -> float:
+        return 5
 
     def phrase(self) -> str:
         return "5×2 cross-validation"
@@ -214,6 +235,10 @@ class Bootstrap(Scheme):
 
     def count(self, units: int) -> int:
         return self.samples
+
+    @property
+    def passes(self) -> float:
+        return 0.368 * self.samples + 1
 
     def phrase(self) -> str:
         return f"the .632+ bootstrap on {self.samples:,} sample{'s' * (self.samples != 1)}"
@@ -317,6 +342,10 @@ class Splitter(Scheme):
 
     def count(self, units: int) -> int:
         return self.folds * self.repeats
+
+    @property
+    def passes(self) -> float:
+        return self.repeats
 
     def phrase(self) -> str:
         name = shown_path(vars(self).get("splitter", "_"))
