@@ -1,6 +1,6 @@
 """How a dataset's features were typed: a plain record, by which any new rows are read as its own were."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from pydantic import TypeAdapter
 
-from foldwise.datasets.reading.cells import Cells, as_text, from_values, is_absent, is_number
+from foldwise.datasets.reading.cells import Cells, as_text, from_values, is_among, is_number
 from foldwise.datasets.reading.names import find, listing, quoted
 from foldwise.datasets.reading.sheet import Sheet, warning
 from foldwise.datasets.typing.categories import Categories
@@ -33,12 +33,14 @@ class Feature:
     """A `Variable` without its values."""
 
     name: str
-    kind: Any = "number"
+    kind: Kind = "number"
     categories: Categories | None = None
-    order: Any = None
+    order: Order | None = None
     unit: str | None = None
     source: str | None = None
-    part: Any = None
+    part: Part | None = None
+    strays: tuple[str, ...] = ()
+    """What counted as missing in the training rows too."""
     expects_new_levels: bool = False
     """Whether some level was seen only once, which suggests that there are more (Good 1953)."""
     position: int | None = None
@@ -51,6 +53,7 @@ class Feature:
         rare = variable.categories is not None and 1 in np.bincount(variable.present().astype(np.int64))
         return cls(
             **{name: getattr(variable, name) for name in _TYPING},
+            strays=variable.strays,
             expects_new_levels=rare,
             position=None if is_date_part else position,
             dtype=None if variable.part else _dtype(variable, stored_as or pa.string()),
@@ -65,12 +68,11 @@ class Feature:
         """Its values in new rows. A few unknown ones count as missing, but a recoded column is refused."""
         cells = self._as_typed(cells)
         found = parser.like(Variable(values=_NO_VALUES, **{name: getattr(self, name) for name in _TYPING}), cells)
-        if not found.strays:
+        if not (strays := sorted(set(found.strays) - set(self.strays))):
             return found.values, []
-        known = len(found.present())
-        unknown = int((np.isnan(found.values) & ~is_absent(as_text(cells))).sum())
+        known, unknown = len(found.present()), int(is_among(as_text(cells), strays).sum())
         usual = listing(self.categories.levels) if self.categories and not self.part else f"{found.kind}s"
-        finding = f"{quoted(self.column)} holds {listing(found.strays)}, where the training rows hold {usual}."
+        finding = f"{quoted(self.column)} holds {listing(strays)}, where the training rows hold {usual}."
         if (not known and unknown >= ENOUGH_ROWS) if self.expects_new_levels else unknown > known:
             raise StudyError(f"{parser.file}: {finding} Write its values as they were, or leave new ones empty.")
         return found.values, [warning(f"{finding} These count as missing.")]
@@ -134,9 +136,9 @@ class Features:
         """The column that each feature, and then each score, is read from."""
         return [each.column for each in (*self.features, *self.scores)]
 
-    def with_scores(self, names: Sequence[str]) -> "Features":
+    def with_scores(self, names: Collection[str]) -> "Features":
         """With only these scores, so that new rows need no others."""
-        return replace(self, scores=tuple(each for each in self.scores if each.name in names))
+        return replace(self, scores=tuple(each for each in self.scores if each.name in names)) if self.scores else self
 
     def of_sheet(self, sheet: Sheet, classes: tuple[str, ...]) -> tuple[Table, list[Finding]]:
         """A table of the sheet's rows, whose target is unknown, and warnings about values that count as missing."""

@@ -8,34 +8,39 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags, check_consistent_length, check_random_state
+from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from foldwise.datasets.typing.target import MOST_NUMERIC_CLASSES
 from foldwise.errors import StudyError, suggest
+from foldwise.models.arrays import Given, as_categories, as_frame, as_numbers, column_names, has_names, typed_features
 from foldwise.models.build import build
-from foldwise.models.features import Features, as_frame, column_names, labels, moments
+from foldwise.models.fitting import fit_seed
 from foldwise.models.lookup import Lookup
-from foldwise.records.arrays import Floats, Ints
+from foldwise.models.study_data import StudyDataset, audited_features, dataset_of, study_datasets
+from foldwise.models.x_reader import XReader, warn_of
+from foldwise.records.arrays import Floats
 from foldwise.records.learner import labels_of
-from foldwise.records.sample import Sample
+from foldwise.records.sample import Sample, Split
+from foldwise.records.seeds import Seed
 from foldwise.records.table import Table
 from foldwise.settings.base import Task
+from foldwise.settings.datasets import Source
 
-MOST_COPIES = 100
-"""Whole-number weights count as copies of their rows, up to this mean."""
-_USUAL = {"model": None, "task": None, "study": None, "random_state": 1}
+FIRST_SPLIT = Split(0, 0, Sample.of(np.arange(0)), np.arange(0))
+_USUAL = {"model": None, "task": None, "study": None, "random_state": "study"}
 """The parameters that are no settings of a model, with the values that go without saying."""
 
 
 def estimator(
-    model: str, *, task: Task | None = None, study: str | Path | None = None, random_state: Any = 1, **settings: Any
+    model: str, *, task: Task | None = None, study: str | Path | None = None, random_state: Any = "study", **settings: Any
 ) -> "Classifier | Regressor":
     """The model that a study would call `model`, such as `forest` or `bagging-tree`, ready to `fit`.
 
     `settings` are those of the study file, for the model or for one inside it. `study` is a study file whose own
-    names and settings apply. Without a `task`, a model that can classify is a classifier.
+    names, settings, columns and seed apply. Without a `task` from you or from the study's data, a model that can
+    classify is a classifier.
     """
     if task not in (None, *_BY_TASK):
         raise StudyError(f"task: found {task!r}. {suggest(task, _BY_TASK)}")
@@ -43,6 +48,9 @@ def estimator(
     tasks = [each for each in _BY_TASK if lookup.does(each)]
     if not tasks or task not in (None, *tasks):
         raise StudyError(f"'{model}' does not do {task or 'any task'}. Choose other models.")
+    if task is None and study is not None and len(tasks) > 1:
+        found = {each.prepared.summary.task for each in study_datasets(lookup.catalogue.study, settings.get("dataset"))}
+        task = found.pop() if len(found) == 1 else None
     return _BY_TASK[task or tasks[0]](model, task=task, study=study, random_state=random_state, **settings)
 
 
@@ -50,6 +58,7 @@ class _Estimator(BaseEstimator):
     """After `fit`, `model_` is the fitted model, `recipe_` its full settings, and `chosen_` what tuning chose."""
 
     TASK: ClassVar[Task]
+    _classes: tuple[str, ...]
 
     def __init__(
         self,
@@ -57,7 +66,7 @@ class _Estimator(BaseEstimator):
         *,
         task: Task | None = None,
         study: str | Path | None = None,
-        random_state: Any = 1,
+        random_state: Any = "study",
         **settings: Any,
     ) -> None:
         self.model = model
@@ -93,7 +102,7 @@ class _Estimator(BaseEstimator):
 
     def __repr__(self, N_CHAR_MAX: int = 0) -> str:
         params = self.get_params(deep=False).items()
-        given = [f"{key}={value!r}" for key, value in params if key != "model" and value is not _USUAL.get(key, ...)]
+        given = [f"{key}={value!r}" for key, value in params if key != "model" and repr(value) != repr(_USUAL.get(key, ...))]
         return f"estimator({', '.join([repr(self.model), *given])})"
 
     def __sklearn_tags__(self) -> Tags:
@@ -104,104 +113,119 @@ class _Estimator(BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None) -> Self:
         """Inner splits keep `groups` together, and run forward in `time`."""
         lookup, frame = Lookup(self.model, self.study, self._settings), as_frame(X)
-        if self.study is not None and y is not None:
-            check_consistent_length(frame, y, sample_weight, groups, time)
-            rows, y = labels(y, lookup.source)
-            frame = frame.iloc[rows]
-            sample_weight, groups, time = (_of_rows(each, rows) for each in (sample_weight, groups, time))
-        y = validate_data(self, y=y, y_numeric=self.TASK == "regression")
-        validate_data(self, frame, y, skip_check_array=True)
-        check_consistent_length(frame, y)
-        sample = _sample(_check_sample_weight(sample_weight, frame, dtype=np.float64, ensure_non_negative=True))
-        names = column_names(frame)
-        unread, self._aside = lookup.unread_columns(names), lookup.score_columns(names)
-        self._features = Features.learn(frame, lookup.source, unread, lookup.categorical_columns(names))
-        codes, self._classes = self._target(y)
-        table = replace(self._table(frame, groups, time), y=codes)
+        y = validate_data(self, y=y) if self.study is None or y is None else column_or_1d(y)
+        check_consistent_length(frame, y, sample_weight, groups, time)
+        dataset, names = self._learn_columns(frame, lookup)
+        given = Given(sample_weight, groups, time)
+        if self.study is not None:
+            given = given if dataset is None else dataset.with_its_columns(given, frame, names)
+            rows = np.flatnonzero(~np.isnan(self._known(y, lookup.source)) & given.have_weight(len(y)))
+            frame, y, given = (frame, y, given) if len(rows) == len(y) else (frame.iloc[rows], y[rows], given.at(rows))
+        codes = self._target(y, None if self.study is None else lookup.source)
+        table = replace(self._reader.table(frame, self._classes, given.groups, given.time), y=codes)
+        table = table if dataset is None else dataset.completed(table, given)
+        sample = given.sample(frame).with_case_weights(table)
         self.recipe_, self._cut = lookup.recipe(table), None if table.is_regression else lookup.cut(table)
-        state = self.random_state
-        seed = int(state) if isinstance(state, Integral) else int(check_random_state(state).randint(2**31))
-        self.model_ = build(self.recipe_).fit(table, sample, seed)
+        self.model_ = build(self.recipe_).fit(table, sample, self._seed(lookup))
         self.chosen_, self._prior = self.model_.chosen, sample.prior(table)
         return self
 
-    def _target(self, y: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
+    def _learn_columns(self, frame: pd.DataFrame, lookup: Lookup) -> tuple[StudyDataset | None, list[str]]:
+        """Settle which columns are read, and as what. Returns the study's dataset that X is, and X's names."""
+        study, named, names, dataset = lookup.catalogue.study, has_names(frame), column_names(frame), None
+        if self.study is None:
+            features, findings = typed_features(frame, names, lookup.score_columns())
+        elif dataset := dataset_of(study, self._settings.get("dataset"), names if named else None, len(names)):
+            lookup.use(dataset.settings, dataset.prepared.summary.positive)
+            features, findings = dataset.prepared.features, dataset.findings()
+            names = names if named else dataset.names_of_array(len(names)) or names
+        else:
+            features, findings = audited_features(frame, names, study, lookup.source)
+        warn_of(findings)
+        features = features.with_scores(lookup.score_columns())
+        places = features.places(names, "X")
+        self._reader = XReader(features, lookup.source, frame.columns, places, named or dataset is not None)
+        self.n_features_in_ = len(names)
+        vars(self).pop("feature_names_in_", None)
+        if named:
+            self.feature_names_in_ = frame.columns.to_numpy(object)
+        return dataset, names
+
+    def _seed(self, lookup: Lookup) -> Seed:
+        """With a study, the seed of its first split, so that the same training rows give the same model."""
+        state = lookup.catalogue.study.top.seed if isinstance(self.random_state, str) else self.random_state
+        seed = int(state) if isinstance(state, Integral) else int(check_random_state(state).randint(2**31))
+        return seed if self.study is None else fit_seed(seed, FIRST_SPLIT)
+
+    def _known(self, y: np.ndarray, source: Source) -> Floats:
+        """NaN where a study would find no target."""
         raise NotImplementedError
 
-    def _table(self, frame: pd.DataFrame, groups: Any, time: Any) -> Table:
-        check_consistent_length(frame, groups, time)
-        x, columns = self._features(frame), self._features.columns
-        names = [column.name for column in columns]
-        table = Table(
-            x,
-            np.zeros(len(x), np.int64),
-            columns,
-            self._classes,
-            groups=None if groups is None else pd.factorize(pd.Series(groups), use_na_sentinel=False)[0],
-            time=None if time is None else moments(time, self._features.parser.source),
-            aside={name: x[:, j] for j, name in enumerate(names) if name in self._aside},
-        )
-        return (
-            table.with_columns([j for j, name in enumerate(names) if name not in table.aside]) if table.aside else table
-        )
+    def _target(self, y: np.ndarray, source: Source | None) -> np.ndarray:
+        """The table's `y`. With a `source`, the target is read as a study reads it."""
+        raise NotImplementedError
 
     def _scored(self, X: Any, groups: Any, time: Any) -> tuple[Table, Floats]:
         check_is_fitted(self, "model_")
-        frame = X if isinstance(X, pd.DataFrame) else as_frame(X)
-        validate_data(self, frame, reset=False, skip_check_array=True)
-        table = self._table(as_frame(frame), groups, time)
-        return table, self.model_.predict(table, np.arange(len(frame)))
+        frame = as_frame(X)
+        check_consistent_length(frame, groups, time)
+        table = self._reader.table(frame, self._classes, groups, time)
+        return table, self.model_.predict(table, np.arange(len(table)))
 
 
 class Classifier(ClassifierMixin, _Estimator):
     TASK = "classification"
 
-    def _target(self, y: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
-        if y.dtype.kind in "iuf" and ((y % 1).any() or (not self.task and len(np.unique(y)) > MOST_NUMERIC_CLASSES)):
+    def _known(self, y: np.ndarray, source: Source) -> Floats:
+        return as_categories(y, str(source.target or "y"), source).values
+
+    def _target(self, y: np.ndarray, source: Source | None) -> np.ndarray:
+        y = pd.Series(y).infer_objects().to_numpy() if y.dtype == object else y
+        many = y.dtype.kind in "iuf" and not self.task and len(np.unique(y)) > MOST_NUMERIC_CLASSES
+        if y.dtype.kind in "iuf" and ((y % 1).any() or many):
             otherwise = "" if (y % 1).any() else ", or task='classification' if these are classes"
             raise StudyError(
                 f"y looks continuous, but this is a classifier. Make it with task='regression'{otherwise}."
             )
         check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        return codes, tuple(map(str, self.classes_))
+        if source is None:
+            labels, codes = np.unique(y, return_inverse=True)
+            self._classes = tuple(map(str, labels))
+        else:
+            typed = as_categories(y, str(source.target or "y"), source)
+            codes, self._classes = typed.values.astype(np.int64), typed.levels
+            labels = y[np.unique(codes, return_index=True)[1]]
+        # The table's classes are in a study's order, and `classes_` in scikit-learn's.
+        self._labels, self._order = labels, np.argsort(labels)
+        self.classes_ = labels[self._order]
+        return codes
 
     def predict_proba(self, X: Any, groups: Any = None, time: Any = None) -> Floats:
         """`groups` and `time` serve `fusion`, which takes each row alone without them."""
-        _, scores = self._scored(X, groups, time)
+        scores = self._scored(X, groups, time)[1][:, self._order]
         return scores if self.model_.calibrated else scores / scores.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any, groups: Any = None, time: Any = None) -> np.ndarray:
         """A tie goes to the class that was commonest in training."""
         table, scores = self._scored(X, groups, time)
         if self._cut is None or not self.model_.calibrated or self.model_.has_threshold:
-            return self.classes_[labels_of(self.model_, table, np.arange(len(table)), scores, self._prior)]
+            return self._labels[labels_of(self.model_, table, np.arange(len(table)), scores, self._prior)]
         positive, threshold = self._cut
-        return self.classes_[np.where(scores[:, positive] > threshold, positive, 1 - positive)]
+        return self._labels[np.where(scores[:, positive] > threshold, positive, 1 - positive)]
 
 
 class Regressor(RegressorMixin, _Estimator):
     TASK = "regression"
 
-    def _target(self, y: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
-        return y.astype(np.float64), ()
+    def _known(self, y: np.ndarray, source: Source) -> Floats:
+        return as_numbers(y, str(source.target or "y"), source)
+
+    def _target(self, y: np.ndarray, source: Source | None) -> np.ndarray:
+        self._classes = ()
+        return y.astype(np.float64) if source is None else self._known(y, source)
 
     def predict(self, X: Any) -> Floats:
         return self._scored(X, None, None)[1][:, 0]
 
 
 _BY_TASK: dict[Task, type[Classifier | Regressor]] = {"classification": Classifier, "regression": Regressor}
-
-
-def _of_rows(values: Any, rows: Ints) -> Any:
-    return None if values is None else pd.Series(values).iloc[rows]
-
-
-def _sample(weights: Floats) -> Sample:
-    rows = np.flatnonzero(weights)
-    weights = weights[rows]
-    if not len(rows):
-        raise ValueError("sample_weight is zero for every row. Give at least one row some weight.")
-    if not (weights % 1).any() and weights.mean() <= MOST_COPIES:
-        return Sample(rows, weights.astype(np.int64), np.ones(len(rows)))
-    return Sample.of(rows).reweighted(weights)

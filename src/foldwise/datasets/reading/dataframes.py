@@ -2,14 +2,17 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from foldwise.datasets.reading.cells import Cells
-from foldwise.datasets.reading.names import unique_names
+from foldwise.datasets.reading.names import quoted, unique_names
 from foldwise.datasets.reading.parquet import sheet_from, simplified
 from foldwise.datasets.reading.sheet import Sheet, check_size
+from foldwise.errors import StudyError
+from foldwise.records.arrays import Bools
 
 
 def write_frame(frame: pd.DataFrame, path: Path | str) -> None:
@@ -37,6 +40,17 @@ def _table(frame: pd.DataFrame) -> pa.Table:
 def cells_of(values: pd.Series) -> Cells | None:
     """A column as it would be read back from `write_frame`'s file; None where it would be left out."""
     return simplified(pa.chunked_array([_array(values)]))
+
+
+def required_cells(values: pd.Series, name: str) -> Cells:
+    if (cells := cells_of(values)) is None:
+        raise StudyError(f"the cells of {quoted(name)} are lists, records or bytes. Leave the column out.")
+    return cells
+
+
+def plain_numbers(frame: pd.DataFrame) -> Bools:
+    """Which columns pandas holds as numbers."""
+    return np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], bool)
 
 
 def _array(values: pd.Series) -> pa.Array:
