@@ -12,7 +12,9 @@ from pydantic import TypeAdapter
 from foldwise.datasets.reading.cells import Cells, as_text, from_values, is_among, is_number
 from foldwise.datasets.reading.names import find, listing, quoted
 from foldwise.datasets.reading.sheet import Sheet, warning
+from foldwise.datasets.typing.calendar import Cycle
 from foldwise.datasets.typing.categories import Categories
+from foldwise.datasets.typing.dates import Order
 from foldwise.datasets.typing.numbers import parse_numbers
 from foldwise.datasets.typing.variables import ColumnParser, Variable
 from foldwise.errors import StudyError
@@ -33,12 +35,12 @@ class Feature:
     """A `Variable` without its values."""
 
     name: str
-    kind: Kind = "number"
+    kind: Literal["number", "date", "time", "duration", "category"] = "number"
     categories: Categories | None = None
     order: Order | None = None
     unit: str | None = None
     source: str | None = None
-    part: Part | None = None
+    part: Cycle | Literal["filled"] | None = None
     strays: tuple[str, ...] = ()
     """What counted as missing in the training rows too."""
     expects_new_levels: bool = False

@@ -12,7 +12,7 @@ from sklearn.utils.validation import _check_sample_weight
 
 from foldwise.datasets.features import Feature, Features
 from foldwise.datasets.reading.dataframes import plain_numbers, required_cells
-from foldwise.datasets.reading.names import unique_names
+from foldwise.datasets.reading.names import find, unique_names
 from foldwise.datasets.reading.sheet import Sheet
 from foldwise.datasets.typing.variables import ColumnParser, Variable
 from foldwise.errors import StudyError
@@ -83,9 +83,10 @@ def typed_features(frame: pd.DataFrame, names: list[str], scores: Collection[str
         Feature.of(variables[j], j, cells[j].type) if j in cells else Feature(name, position=j)
         for j, name in enumerate(names)
     ]
+    read_aside = {name: column for name in scores if (column := find(name, names))}
     features = Features(
-        tuple(each for each in every if each.name not in scores),
-        tuple(each for each in every if each.name in scores),
+        tuple(each for each in every if each.name not in read_aside.values()),
+        tuple(Feature(name, source=column) for name, column in read_aside.items()),
         decimal=parser.decimal,
     )
     return features, [finding for variable in variables.values() for finding in variable.findings]

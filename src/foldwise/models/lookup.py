@@ -2,8 +2,7 @@
 
 import sys
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -36,7 +35,7 @@ from foldwise.settings.study_file import load_study
 from foldwise.settings.validation import checked
 
 OF_THE_DATASET = ("views", "positive")
-RESERVED = (*OF_THE_DATASET, "tuning")
+RESERVED = (*OF_THE_DATASET, "tuning", "dataset")
 
 Keywords = dict[str, Any]
 
@@ -102,23 +101,17 @@ class Lookup:
         threshold, positive = self.source.threshold, self._positive(table)
         return None if threshold is None or positive is None else (table.classes.index(positive), threshold)
 
-    def score_columns(self, names: Sequence[str]) -> set[str]:
-        """Those of the names that `column` references read, and that other models do not see."""
-        return _matching([vars(each.settings).get("column") for each in self.catalogue.models.values()], names)
+    def score_columns(self) -> set[str]:
+        """Those that the model's `column` references read."""
+        return {column for each in self.parts.values() if (column := vars(each.settings).get("column"))}
 
-    def unread_columns(self, names: Sequence[str]) -> set[str]:
-        """Those of the names that no model of the study sees."""
-        own, folds = self.source, [vars(each).get("column") for each in self.catalogue.study.schemes.values()]
-        left_out = _matching([own.time, None if own.group == "none" else own.group, *own.drop], names)
-        unread = _matching([own.target, *folds], names) | (left_out - _matching(own.keep, names))
-        return unread - self.score_columns(names)
-
-    def categorical_columns(self, names: Sequence[str]) -> set[str]:
-        return _matching(self.source.categorical, names) - self.score_columns(names)
+    def use(self, dataset: DatasetSettings, usual_positive: str | None) -> None:
+        """Take X for this one of the study's datasets."""
+        self.datasets = self.datasets[0], dataset.model_copy(update={"positive": dataset.positive or usual_positive})
 
     @property
     def source(self) -> DatasetSettings:
-        """The settings that surely describe X: those of a study's only dataset."""
+        """The settings that surely describe X: those of the dataset in use, or of a study's only one."""
         return self.datasets[1] if len(self.datasets) == 2 else self.datasets[0]
 
     def _declare(self, name: str, prefix: str, keywords: Keywords, tune: Keywords, outer_keys: list[str]) -> None:
@@ -191,15 +184,6 @@ class Lookup:
             if name.partition("-")[0] not in KINDS:
                 raise StudyError(f"no model is called '{name}'. {suggest(name, [*self.catalogue.models, *KINDS])}")
         return self.catalogue.find(name, "model")
-
-
-def _matching(patterns: Sequence[Any], names: Sequence[str]) -> set[str]:
-    """The names that fit any of the patterns. X need not hold every column that a study names."""
-    found: set[str] = set()
-    for pattern in patterns:
-        with suppress(StudyError):
-            found |= select([pattern], names, "X", "drop") if isinstance(pattern, str) else set()
-    return found
 
 
 def _head(name: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foldwise.datasets.auditing.screening import choose_features
+from foldwise.datasets.auditing.screening import screen_columns
 from foldwise.datasets.features import Feature, Features
 from foldwise.datasets.prepare import Prepared, read_dataset
 from foldwise.datasets.reading.dataframes import required_cells
@@ -21,7 +21,7 @@ from foldwise.errors import StudyError, suggest
 from foldwise.models.arrays import Given, as_numbers
 from foldwise.records.table import Table
 from foldwise.settings.datasets import DatasetSettings, Finding, Request
-from foldwise.settings.requests import TWIN, aside_columns, files_of, requests_of
+from foldwise.settings.requests import TWIN, aside_columns, files_of, table_requests
 from foldwise.settings.study import Study
 
 
@@ -89,14 +89,14 @@ class StudyDataset:
 def study_datasets(study: Study, wanted: str | None) -> Iterator[StudyDataset]:
     """The one that is `wanted`, or else all whose files are here, each without its suspected leaks."""
     if wanted is not None:
-        requests = requests_of(study)
+        requests = table_requests(study)
         if (name := wanted if wanted in requests else wanted.removesuffix(TWIN)) not in requests:
             raise StudyError(f"dataset: the study has none called '{wanted}'. {suggest(wanted, requests)}")
         entry, request = requests[name]
         yield StudyDataset(wanted, study.datasets[entry], _read(request, without_suspects=name != wanted))
         return
     try:
-        requests = requests_of(study)
+        requests = table_requests(study)
     except StudyError:  # a pattern that matches no file here
         return
     for name, (entry, request) in requests.items():
@@ -143,11 +143,11 @@ def audited_features(
     )
     sheet = Sheet("X", "DataFrame", dict(cells))
     parser = ColumnParser(sheet, request)
-    chosen = choose_features(sheet, assign_roles(sheet, "", request), parser)
+    chosen = screen_columns(sheet, assign_roles(sheet, "", request), parser)
     places = {name: j for j, name in enumerate(names)}
-    features = tuple(Feature.of(each, places[each.column], cells[each.column].type) for each in chosen.variables)
-    findings = [finding for each in chosen.variables for finding in each.findings]
-    return Features(features, tuple(map(Feature, sorted(scores))), request.missing, parser.decimal), findings
+    features = tuple(Feature.of(each, places[each.column], cells[each.column].type) for each in chosen.features)
+    read_aside = tuple(Feature(name, source=find(name, names)) for name in aside["score_columns"] if find(name, names))
+    return Features(features, read_aside, request.missing, parser.decimal), chosen.findings
 
 
 def _row_keys(table: Table) -> list[bytes]:
