@@ -63,6 +63,7 @@ def test_what_pandas_does_to_codes_and_names_is_undone(prepared):
     ("change", "message"),
     [
         ({"smoker": FRAME["smoker"].map({"yes": "Y", "no": "N"})}, "'smoker' holds 'N', 'Y', where .* 'no', 'yes'"),
+        ({"smoker": ["Y", *["no"] * (ROWS - 1)]}, "'smoker' holds 'Y'"),
         ({"smoker": FRAME["y"]}, "'smoker' holds '0', '1'"),
         ({"age": "old"}, "'age' holds 'old', where the training rows hold numbers"),
         ({"weight": "150 lb"}, "'weight' holds"),

@@ -18,7 +18,7 @@ from foldwise.datasets.typing.dates import Order
 from foldwise.datasets.typing.numbers import parse_numbers
 from foldwise.datasets.typing.variables import ColumnParser, Variable
 from foldwise.errors import StudyError
-from foldwise.records.arrays import Floats
+from foldwise.records.arrays import Bools, Floats, Ints
 from foldwise.records.table import Column, Table
 from foldwise.settings.datasets import Finding, Source
 
@@ -72,12 +72,17 @@ class Feature:
         found = parser.like(Variable(values=_NO_VALUES, **{name: getattr(self, name) for name in _TYPING}), cells)
         if not (strays := sorted(set(found.strays) - set(self.strays))):
             return found.values, []
-        known, unknown = len(found.present()), int(is_among(as_text(cells), strays).sum())
         usual = listing(self.categories.levels) if self.categories and not self.part else f"{found.kind}s"
         finding = f"{quoted(self.column)} holds {listing(strays)}, where the training rows hold {usual}."
-        if (not known and unknown >= ENOUGH_ROWS) if self.expects_new_levels else unknown > known:
+        if self._is_recoded(found.present(), int(is_among(as_text(cells), strays).sum())):
             raise StudyError(f"{parser.file}: {finding} Write its values as they were, or leave new ones empty.")
         return found.values, [warning(f"{finding} These count as missing.")]
+
+    def _is_recoded(self, known: Floats, unknown: int) -> bool:
+        if self.expects_new_levels:
+            return not len(known) and unknown >= ENOUGH_ROWS
+        is_pair = self.categories is not None and len(self.categories.levels) == 2
+        return unknown > len(known) or (is_pair and len(np.unique(known)) < 2)
 
     def _as_typed(self, cells: Cells) -> Cells:
         """Undo what a program such as pandas does to codes: it reads `01` as 1, and may write `True` as 1."""
@@ -134,9 +139,9 @@ class Features:
         )
 
     @cached_property
-    def needed(self) -> list[str]:
+    def needed(self) -> tuple[str, ...]:
         """The column that each feature, and then each score, is read from."""
-        return [each.column for each in (*self.features, *self.scores)]
+        return tuple(each.column for each in (*self.features, *self.scores))
 
     def with_scores(self, names: Collection[str]) -> "Features":
         """With only these scores, so that new rows need no others."""
@@ -149,12 +154,11 @@ class Features:
         return self._table(np.empty((len(sheet), len(cells)), order="F"), cells, sheet, classes)
 
     def of_frame(
-        self, frame: "pd.DataFrame", places: Sequence[int], classes: tuple[str, ...]
+        self, frame: "pd.DataFrame", at: Ints, classes: tuple[str, ...]
     ) -> tuple[Table, list[Finding]]:
-        """The same for a DataFrame, with the `needed` columns at these places. Plain numbers are taken all at once."""
+        """The same for a DataFrame, with the `needed` columns `at` these places. Plain numbers are taken all at once."""
         from foldwise.datasets.reading.dataframes import plain_numbers, required_cells
 
-        at = np.asarray(places, np.int64)
         ready = plain_numbers(frame)[at] & self._are_numbers
         block = frame if ready.all() and np.array_equal(at, np.arange(frame.shape[1])) else frame.take(at[ready], axis=1)
         x = np.array(block.to_numpy(np.float64, na_value=np.nan), order="F")
@@ -165,18 +169,20 @@ class Features:
         cells = {j: required_cells(frame.iloc[:, at[j]], self.needed[j]) for j in np.flatnonzero(~ready).tolist()}
         return self._table(x, cells, Sheet("X", "DataFrame", {self.needed[j]: each for j, each in cells.items()}), classes)
 
-    def places(self, names: Sequence[str], file: str) -> list[int]:
+    def places(self, names: Sequence[str], file: str) -> Ints:
         """Where the `needed` columns are among these."""
+        if tuple(names) == self.needed:
+            return np.arange(len(names))
         index = {name: place for place, name in enumerate(names)}
         if unplaced := [name for name in dict.fromkeys(self.needed) if name not in index]:
             spare = sorted(index.keys() - set(self.needed))
             index |= {name: index[alike] for name in unplaced[: len(spare)] if (alike := find(name, spare))}
         if absent := [name for name in unplaced if name not in index]:
             raise StudyError(f"{file} lacks {listing(absent, 20)}, which the model reads. Add what is missing.")
-        return [index[name] for name in self.needed]
+        return np.array([index[name] for name in self.needed], np.int64)
 
     @cached_property
-    def _are_numbers(self) -> np.ndarray:
+    def _are_numbers(self) -> Bools:
         plain = [each.kind == "number" and not each.part for each in (*self.features, *self.scores)]
         return np.array(plain, bool) & (not self.missing)
 

@@ -1,7 +1,8 @@
 """The X, y and other arrays that an estimator is given."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ from foldwise.errors import StudyError
 from foldwise.records.arrays import Bools, Floats, Ints
 from foldwise.records.sample import Sample
 from foldwise.settings.datasets import Finding, Source
+
+Names = tuple[str, ...]
 
 MOST_COPIES = 100
 """Whole-number weights count as copies of their rows, up to this mean."""
@@ -68,15 +71,27 @@ def has_names(frame: pd.DataFrame) -> bool:
     return frame.columns.dtype.kind not in "iu"
 
 
-def column_names(frame: pd.DataFrame) -> list[str]:
-    names = list(map(str, frame.columns.tolist()))
-    are_tidy = "".join(names).isascii() and all(map(str.isalnum, names)) and len(set(names)) == len(names)
-    return names if are_tidy else unique_names(names)
+def column_names(frame: pd.DataFrame) -> Names:
+    labels = frame.columns
+    return _tidy_names(range(len(labels)) if labels.equals(pd.RangeIndex(len(labels))) else tuple(labels.tolist()))
 
 
-def typed_features(frame: pd.DataFrame, names: list[str], scores: Collection[str]) -> tuple[Features, list[Finding]]:
+@lru_cache(maxsize=4)
+def _tidy_names(labels: Sequence[Any]) -> Names:
+    return tuple(unique_names(map(str, labels)))
+
+
+@lru_cache(maxsize=4)
+def _all_numbers(names: Names) -> Features:
+    """On a wide table, a record for each column costs more than a linear fit, and a search makes many fits."""
+    return Features(tuple(Feature(name, position=j) for j, name in enumerate(names)))
+
+
+def typed_features(frame: pd.DataFrame, names: Names, scores: Collection[str]) -> tuple[Features, list[Finding]]:
     """Every column as a feature, but for the `scores`, typed as a file's would be."""
     cells = {j: required_cells(frame.iloc[:, j], names[j]) for j in np.flatnonzero(~plain_numbers(frame)).tolist()}
+    if not cells and not scores:
+        return _all_numbers(names), []
     parser = ColumnParser(Sheet("X", "DataFrame", {names[j]: each for j, each in cells.items()}), Source())
     variables = {j: parser.infer(names[j], each) for j, each in cells.items()}
     every = [

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from foldwise.datasets.typing.target import MOST_NUMERIC_CLASSES
 from foldwise.errors import StudyError, suggest
-from foldwise.models.arrays import Given, as_categories, as_frame, as_numbers, column_names, has_names, typed_features
+from foldwise.models.arrays import Given, Names, as_categories, as_frame, as_numbers, column_names, has_names, typed_features
 from foldwise.models.build import build
 from foldwise.models.fitting import fit_seed
 from foldwise.models.lookup import Lookup
@@ -130,7 +130,7 @@ class _Estimator(BaseEstimator):
         self.chosen_, self._prior = self.model_.chosen, sample.prior(table)
         return self
 
-    def _learn_columns(self, frame: pd.DataFrame, lookup: Lookup) -> tuple[StudyDataset | None, list[str]]:
+    def _learn_columns(self, frame: pd.DataFrame, lookup: Lookup) -> tuple[StudyDataset | None, Names]:
         """Settle which columns are read, and as what. Returns the study's dataset that X is, and X's names."""
         study, named, names, dataset = lookup.catalogue.study, has_names(frame), column_names(frame), None
         if self.study is None:

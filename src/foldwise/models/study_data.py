@@ -18,7 +18,7 @@ from foldwise.datasets.reading.sheet import Sheet, warning
 from foldwise.datasets.roles import assign_roles
 from foldwise.datasets.typing.variables import ColumnParser
 from foldwise.errors import StudyError, suggest
-from foldwise.models.arrays import Given, as_numbers
+from foldwise.models.arrays import Given, Names, as_numbers
 from foldwise.records.table import Table
 from foldwise.settings.datasets import DatasetSettings, Finding, Request
 from foldwise.settings.requests import TWIN, aside_columns, files_of, table_requests
@@ -33,11 +33,11 @@ class StudyDataset:
     leaks: tuple[str, ...] = ()
     """The suspected leaks that were left out without the user's asking."""
 
-    def names_of_array(self, width: int) -> list[str] | None:
+    def names_of_array(self, width: int) -> Names | None:
         """The names of an array's columns, if it is as wide as the table, with or without what was left out."""
-        every = [name for name in self.prepared.columns if name != self.prepared.summary.target]
+        every = tuple(name for name in self.prepared.columns if name != self.prepared.summary.target)
         used = set(self.prepared.features.needed)
-        return next((names for names in (every, [n for n in every if n in used]) if len(names) == width), None)
+        return next((names for names in (every, tuple(filter(used.__contains__, every))) if len(names) == width), None)
 
     def findings(self) -> list[Finding]:
         message = (
@@ -46,7 +46,7 @@ class StudyDataset:
         )
         return [warning(message)] if self.leaks else []
 
-    def with_its_columns(self, given: Given, frame: pd.DataFrame, names: list[str]) -> Given:
+    def with_its_columns(self, given: Given, frame: pd.DataFrame, names: Names) -> Given:
         """Groups, times and weights that `fit` was not given come from X, where it has the study's column."""
         summary = self.prepared.summary
 
@@ -77,7 +77,7 @@ class StudyDataset:
         groups = [group_of.setdefault(key, len(own) + row) for row, key in enumerate(_row_keys(table))]
         return replace(table, groups=np.array(groups))
 
-    def share_among(self, names: list[str]) -> float:
+    def share_among(self, names: Names) -> float:
         """Of the columns that its features are read from."""
         needed, present = {each.column for each in self.prepared.features.features}, set(names)
         found = len(needed & present)
@@ -106,7 +106,7 @@ def study_datasets(study: Study, wanted: str | None) -> Iterator[StudyDataset]:
             yield StudyDataset(name, study.datasets[entry], _read(request, bool(leaks)), leaks)
 
 
-def dataset_of(study: Study, wanted: str | None, names: list[str] | None, width: int) -> StudyDataset | None:
+def dataset_of(study: Study, wanted: str | None, names: Names | None, width: int) -> StudyDataset | None:
     """The dataset that has X's columns, by their `names` or else by their number. None where X is other data."""
     datasets = list(study_datasets(study, wanted))
     if names is None:
@@ -124,7 +124,7 @@ def dataset_of(study: Study, wanted: str | None, names: list[str] | None, width:
 
 
 def audited_features(
-    frame: pd.DataFrame, names: list[str], study: Study, settings: DatasetSettings
+    frame: pd.DataFrame, names: Names, study: Study, settings: DatasetSettings
 ) -> tuple[Features, list[Finding]]:
     """The features that a study with these settings would find in X, which need not hold every column they name."""
     aside = aside_columns(study)
@@ -154,7 +154,7 @@ def _row_keys(table: Table) -> list[bytes]:
     return [row.tobytes() for row in np.ascontiguousarray(np.where(np.isnan(table.x), np.inf, table.x))]
 
 
-def _matching(patterns: Iterable[Any], names: list[str]) -> set[str]:
+def _matching(patterns: Iterable[Any], names: Names) -> set[str]:
     found: set[str] = set()
     for pattern in patterns:
         with suppress(StudyError):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from foldwise.datasets.features import Features
 from foldwise.models.arrays import as_numbers, column_names, group_codes, has_names
+from foldwise.records.arrays import Ints
 from foldwise.records.table import Table
 from foldwise.settings.datasets import Finding, Source
 
@@ -21,7 +22,7 @@ class XReader:
     source: Source
     labels: pd.Index
     """Of the columns of the first X."""
-    places: list[int]
+    places: Ints
     """Of the features among those."""
     by_name: bool
 
@@ -34,12 +35,12 @@ class XReader:
             time=None if time is None else as_numbers(time, "time", self.source),
         )
 
-    def _places_in(self, frame: pd.DataFrame) -> list[int]:
+    def _places_in(self, frame: pd.DataFrame) -> Ints:
         if self.by_name and has_names(frame) and not frame.columns.equals(self.labels):
             return self.features.places(column_names(frame), "X")
         if frame.shape[1] != len(self.labels):
             raise ValueError(
-                f"X has {frame.shape[1]} features, but the model is expecting {len(self.labels)} features as input."
+                f"X has {frame.shape[1]} features, but estimator is expecting {len(self.labels)} features as input."
             )
         return self.places
 
