@@ -162,7 +162,8 @@ class Features:
         ready = plain_numbers(frame)[at] & self._are_numbers
         block = frame if ready.all() and np.array_equal(at, np.arange(frame.shape[1])) else frame.take(at[ready], axis=1)
         x = np.array(block.to_numpy(np.float64, na_value=np.nan), order="F")
-        x[np.isinf(x)] = np.nan
+        if (infinite := np.isinf(x)).any():
+            x[infinite] = np.nan
         if not ready.all():
             numbers, x = x, np.empty((len(frame), len(at)), order="F")
             x[:, ready] = numbers

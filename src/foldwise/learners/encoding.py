@@ -12,12 +12,13 @@ that encodes nothing comes back as it is.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import product
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.records.arrays import Floats, Ints
+from foldwise.records.arrays import Bools, Floats, Ints
 from foldwise.records.learner import Learner, Model
 from foldwise.records.sample import Sample
 from foldwise.records.seeds import Seed
@@ -29,6 +30,8 @@ LEVELS_PER_COLUMN = 32
 """Categorical columns share `INDICATORS` columns, or `INDICATOR_VALUES` values, but each may keep this many levels."""
 CACHED_VALUES = 1 << 16
 """Work on so many values at a time stays in the processor's cache."""
+TILE = 256
+"""The side of a square of that many values."""
 TINY = np.finfo(float).tiny
 FARTHEST = 1e12
 """Standard scores are clipped to this, so that their squares stay finite."""
@@ -54,8 +57,14 @@ def values_of(table: Table, rows: Ints, columns: Ints) -> Floats:
     """A copy of these rows and ascending columns, as columns × rows."""
     by_column = table.x.T
     if len(columns) and columns[-1] - columns[0] == len(columns) - 1:
-        return by_column[columns[0] : columns[-1] + 1].take(rows, axis=1)
+        run = by_column[columns[0] : columns[-1] + 1]
+        is_run = len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all()
+        return run[:, rows[0] : rows[-1] + 1].copy() if is_run else run.take(rows, axis=1)
     return by_column[np.ix_(columns, rows)]
+
+
+def _are_categorical(table: Table) -> Bools:
+    return table.derived("categorical", lambda: np.array([each.levels is not None for each in table.columns], bool))
 
 
 def _blocks(count: int, values_each: int) -> Iterator[slice]:
@@ -74,7 +83,7 @@ class Levels:
     @classmethod
     def learn(cls, table: Table, sample: Sample, most: int | None = None, number_missing: bool = False) -> "Levels":
         """Only the `most` frequent levels get a number. With `number_missing`, being missing is a level too."""
-        columns = np.flatnonzero([column.levels is not None for column in table.columns])
+        columns = np.flatnonzero(_are_categorical(table))
         lookups = []
         for j, values in zip(columns, values_of(table, sample.rows, columns), strict=True):
             missing = len(table.columns[j].levels or ())
@@ -105,7 +114,7 @@ class Encoding:
 
     def __init__(self, table: Table, sample: Sample, impute: bool = True) -> None:
         self.impute = impute
-        self.numeric = np.flatnonzero([column.levels is None for column in table.columns])
+        self.numeric = np.flatnonzero(~_are_categorical(table))
         self.centre, self.factor = np.empty((2, len(self.numeric)))
         for block in _blocks(len(self.numeric), len(sample)):
             values = values_of(table, sample.rows, self.numeric[block])
@@ -118,16 +127,18 @@ class Encoding:
 
     def __call__(self, table: Table, rows: Ints) -> Floats:
         """Rows × encoded columns, of which there is at least one. The caller must not write to it."""
-        x = np.zeros((len(rows), max(self.edges[-1], 1)))
-        for block in _blocks(len(rows), min(len(self.numeric), 256)):
-            scores = values_of(table, rows[block], self.numeric).T
+        x = np.empty((len(rows), max(self.edges[-1], 1)))
+        numbers, x[:, len(self.numeric) :] = x[:, : len(self.numeric)], 0
+        side = min(len(self.numeric), TILE)
+        for block, some in product(_blocks(len(rows), side), _blocks(len(self.numeric), min(len(rows), TILE))):
+            scores = values_of(table, rows[block], self.numeric[some]).T
             with np.errstate(over="ignore"):
-                scores -= self.centre
-                scores *= self.factor
+                scores -= self.centre[some]
+                scores *= self.factor[some]
             if not -FARTHEST < scores.min(initial=0) <= scores.max(initial=0) < FARTHEST:
                 np.clip(scores, -FARTHEST, FARTHEST, out=scores)
                 scores[np.isnan(scores)] = 0 if self.impute else np.nan
-            x[block, : len(self.numeric)] = scores
+            numbers[block, some] = scores
         for first, codes in zip(self.edges, self.levels(table, rows), strict=False):
             known = np.flatnonzero(codes >= 0)
             x[known, first + codes[known]] = 1
@@ -135,7 +146,21 @@ class Encoding:
 
 
 def standardisers(values: Floats, mass: Floats) -> tuple[Floats, Floats]:
-    """Each column's mean and 1 / its deviation after imputing; 0 for a constant column. Overwrites `values`."""
+    """Each column's mean and 1 / its deviation after imputing; 0 for a constant column."""
+    shares = mass / mass.sum()
+    with np.errstate(all="ignore"):
+        mean = values @ shares
+        gaps = values - mean[:, None]
+        deviation = np.sqrt(np.square(gaps, out=gaps) @ shares)
+        factor = 1 / deviation
+    plain = (deviation > 1e-6 * np.abs(mean)) & (deviation > 1e-100) & (deviation < 1e100)
+    if not plain.all():
+        mean[~plain], factor[~plain] = _careful_standardisers(values[~plain], mass)
+    return mean, factor
+
+
+def _careful_standardisers(values: Floats, mass: Floats) -> tuple[Floats, Floats]:
+    """The same for columns with gaps, or that are all but constant, huge or tiny. Overwrites `values`."""
     low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
     # Working within each column's range keeps 1e200 and 1e-200 from overflowing or vanishing when squared.
     origin, span = np.where(np.isnan(low), 0, low), np.where(high - low > TINY, high - low, 1.0)

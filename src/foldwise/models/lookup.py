@@ -1,9 +1,11 @@
 """One model by its name in a study, with keywords in place of the study file's settings."""
 
+import json
 import sys
 from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -71,11 +73,10 @@ class Lookup:
         )
 
     def recipe(self, table: Table) -> Recipe:
-        features = [column.name for column in table.columns]
         patterns = ChainMap(*(dataset.views for dataset in self.datasets))
         used = {listed.settings.view for listed in self.parts.values()}
         views = {
-            view: tuple(sorted(select(patterns[view], features, "X", f"views.{view}")))
+            view: tuple(sorted(select(patterns[view], [each.name for each in table.columns], "X", f"views.{view}")))
             for view in patterns
             if view in used
         }
@@ -197,11 +198,16 @@ def _has_params(kind: type[Kind]) -> bool:
 
 def _study(path: str | Path | None, tuning: Any) -> Study:
     if path is None:
-        return parse_study({"ensembles": [], "tuning": tuning}, Path(), "estimator", "estimator")
+        return _without_a_file(json.dumps(tuning, default=repr))
     study = load_study(path, None if tuning is None else {"tuning": tuning})
     if str(study.folder) not in sys.path:
         sys.path.append(str(study.folder))
     return study
+
+
+@cache
+def _without_a_file(tuning: str) -> Study:
+    return parse_study({"ensembles": [], "tuning": json.loads(tuning)}, Path(), "estimator", "estimator")
 
 
 def _plain(value: Any) -> Any:

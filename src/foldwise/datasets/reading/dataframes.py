@@ -50,7 +50,10 @@ def required_cells(values: pd.Series, name: str) -> Cells:
 
 def plain_numbers(frame: pd.DataFrame) -> Bools:
     """Which columns pandas holds as numbers."""
-    return np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], bool)
+    dtypes = frame.dtypes.tolist()
+    if dtypes and dtypes.count(dtypes[0]) == len(dtypes):
+        return np.full(len(dtypes), dtypes[0].kind in "iuf")
+    return np.array([dtype.kind in "iuf" for dtype in dtypes], bool)
 
 
 def _array(values: pd.Series) -> pa.Array:
