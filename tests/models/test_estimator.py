@@ -14,6 +14,7 @@ from sklearn.utils.estimator_checks import estimator_checks_generator
 
 import foldwise
 from foldwise import StudyError
+from foldwise.records.seeds import derive
 from foldwise.settings.models import KINDS, recipe
 from tests.made_tables import blobs, predicted, table_of
 
@@ -94,8 +95,10 @@ def test_a_frame_may_hold_text_categories_dates_and_gaps():
     model = foldwise.estimator("logistic").fit(frame, labels)
     assert (model.predict(frame) == labels).all()
     np.testing.assert_allclose(model.predict_proba(frame.astype({"code": float})), model.predict_proba(frame))
-    unseen, missing = (model.predict_proba(frame.assign(colour=value)) for value in ("blue", None))
-    np.testing.assert_array_equal(unseen, missing)
+    with pytest.warns(UserWarning, match="'colour' holds 'blue'"):
+        unseen = model.predict_proba(frame.assign(colour=frame["colour"].mask(frame.index < 5, "blue")))
+    np.testing.assert_array_equal(unseen[:5], model.predict_proba(frame.assign(colour=None))[:5])
+    np.testing.assert_array_equal(model.predict_proba(frame.iloc[:, ::-1].assign(more=1)), model.predict_proba(frame))
 
 
 def test_numbers_with_stray_text_are_never_silently_categories():
@@ -148,7 +151,7 @@ def test_a_studys_own_names_views_and_files_apply(tmp_path, monkeypatch):
     )
     frame = pd.DataFrame(X, columns=["a1", "b1", "a2", "b2"])
     for settings, k in (({}, 7), ({"k": 2}, 2)):
-        expected = foldwise.estimator("bagging-knn", size=2, k=k).fit(X[:, ::2], Y).predict(X[:, ::2])
+        expected = foldwise.estimator("bagging-knn", size=2, k=k, random_state=derive(1, "fit", 0, 0)).fit(X[:, ::2], Y).predict(X[:, ::2])
         found = foldwise.estimator("bag-near", study=study, **settings).fit(frame, Y).predict(frame)
         assert np.mean(found == expected) > 0.95
     assert foldwise.estimator("mine", study=study).fit(X, Y).score(X, Y) == foldwise.estimator("lda").fit(X, Y).score(
@@ -225,7 +228,8 @@ def test_a_studys_categories_missing_values_and_kept_columns_apply(tmp_path, mod
             "died": y,
         }
     )
-    expected = foldwise.estimator(model).fit(clean[:150], y[:150]).predict_proba(clean[150:])
+    alike = foldwise.estimator(model, random_state=derive(1, "fit", 0, 0))
+    expected = alike.fit(clean[sorted(clean)][:150], y[:150]).predict_proba(clean[150:])
     fitted = foldwise.estimator(model, study=study).fit(saved[:150], y[:150])
     assert fitted.predict_proba(saved[150:]) == pytest.approx(expected)
     as_types = saved.astype({"colour": "category", "site": "Int64"})

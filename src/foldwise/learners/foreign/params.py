@@ -15,6 +15,8 @@ XGBOOST_NATIVE = (
     *("aft_loss_distribution", "aft_loss_distribution_scale", "use_label_encoder"),
 )
 """What XGBoost knows beyond the keywords of its scikit-learn classes."""
+LIGHTGBM_RESOLVES = ("num_iterations", "num_threads", "objective")
+"""The params whose every name LightGBM's scikit-learn classes heed."""
 
 
 def keywords_of(factory: Callable[..., Any]) -> tuple[list[str], bool]:
@@ -32,7 +34,9 @@ def known_params(part: Any) -> list[str]:
     if library == "lightgbm":
         from lightgbm.basic import _ConfigAliases
 
-        known += [name for names in _ConfigAliases._get_all_param_aliases().values() for name in names]
+        for main, names in _ConfigAliases._get_all_param_aliases().items():
+            # A keyword's default is passed on too, and may win over any other name but the main one.
+            known += names if main in LIGHTGBM_RESOLVES or set(known).isdisjoint(names) else [main]
     return known + list(XGBOOST_NATIVE) * (library == "xgboost")
 
 
