@@ -143,7 +143,7 @@ def test_a_param_that_a_booster_would_ignore_is_an_error(path, params, meant):
 
 
 def test_a_boosters_other_names_are_taken():
-    check("lightgbm.LGBMClassifier", {"min_data_in_leaf": 3, "n_estimators": 3, "feature_fraction": 0.5, "num_round": 4})
+    check("lightgbm.LGBMClassifier", {"min_data_in_leaf": 3, "n_estimators": 3, "sub_feature": 0.5, "num_round": 4})
     check("xgboost.XGBRegressor", {"eta": 0.1, "huber_slope": 2})
 
 

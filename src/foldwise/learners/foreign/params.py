@@ -1,7 +1,8 @@
 """The names of the params that an estimator heeds. Boosting libraries take any name, and ignore the unknown."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 from typing import Any
 
 from foldwise.errors import StudyError, suggest
@@ -32,12 +33,17 @@ def known_params(part: Any) -> list[str]:
         return list(part.get_params() if hasattr(part, "get_params") else getattr(part, "__dict__", ()))
     known = [name for kind in type(part).__mro__[:-1] for name in keywords_of(kind.__init__)[0][1:]]
     if library == "lightgbm":
-        from lightgbm.basic import _ConfigAliases
-
-        for main, names in _ConfigAliases._get_all_param_aliases().items():
-            # A keyword's default is passed on too, and may win over any other name but the main one.
-            known += names if main in LIGHTGBM_RESOLVES or set(known).isdisjoint(names) else [main]
+        known += _lightgbm_names(set(known))
     return known + list(XGBOOST_NATIVE) * (library == "xgboost")
+
+
+def _lightgbm_names(keywords: set[str]) -> Iterator[str]:
+    """A keyword's default is passed on too. Of a param's names the main one wins, and then the shortest."""
+    from lightgbm.basic import _ConfigAliases
+
+    for main, names in _ConfigAliases._get_all_param_aliases().items():
+        ranked = [main, *sorted(set(names) - {main}, key=lambda name: (len(name), name))]
+        yield from ranked if main in LIGHTGBM_RESOLVES else takewhile(lambda name: name not in keywords, ranked)
 
 
 def check_names(owner: str, names: Iterable[str], known: list[str]) -> None:
