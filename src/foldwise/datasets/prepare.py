@@ -1,7 +1,7 @@
 """From a dataset's settings to its table and the summary of its audit."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from foldwise.datasets.annotations import Annotations, annotated
 from foldwise.datasets.auditing.groups import Groups, with_test_rows
 from foldwise.datasets.auditing.leaks import leak_findings
+from foldwise.datasets.features import Feature, Features
 from foldwise.datasets.held_out import read_outside
 from foldwise.datasets.reading.names import listing, natural_key
 from foldwise.datasets.reading.sheet import note
@@ -25,7 +26,22 @@ from foldwise.settings.datasets import Finding, Request, Summary
 MOST_FINDINGS = 40
 
 
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    table: Table
+    summary: Summary
+    features: Features
+    """Reads new rows as the table's were read."""
+    columns: tuple[str, ...]
+    """All of the file's, in its order."""
+
+
 def prepare(request: Request) -> tuple[Table, Summary]:
+    prepared = read_dataset(request)
+    return prepared.table, prepared.summary
+
+
+def read_dataset(request: Request) -> Prepared:
     """Read, type and audit a dataset. A file that cannot be used, or that needs an answer, raises `StudyError`."""
     sources = read_sources(request)
     sheet, request = sources.training, sources.request
@@ -35,6 +51,7 @@ def prepare(request: Request) -> tuple[Table, Summary]:
         "columns": len(sheet.columns),
         "header": sheet.has_header,
     }
+    types = {name: cells.type for name, cells in sheet.columns.items()}
     roles = assign_roles(sheet, sources.target, request)
     parser = ColumnParser(sheet, request)
     annotations = [Annotations.of(sheet, roles, parser)]
@@ -43,9 +60,10 @@ def prepare(request: Request) -> tuple[Table, Summary]:
     training = _with_calendar_parts(training, roles, left_out)
     if request.without_suspects:
         left_out |= {name: f"it is a suspected leak: {reason}" for name, reason in training.suspects.items()}
-        features = [each for each in training.features if each.name not in training.suspects]
-        training = replace(training, features=features, suspects={})
+        kept = [each for each in training.features if each.name not in training.suspects]
+        training = replace(training, features=kept, suspects={})
     training.findings[:0] = leak_findings(training.suspects, training.features)
+    features = _features(training, types, roles, parser)
     parts = [training]
     if sources.test is not None:
         test_parser = ColumnParser(sources.test, request, parser.decimal)
@@ -56,8 +74,15 @@ def prepare(request: Request) -> tuple[Table, Summary]:
         groups = with_test_rows(groups, test.group, len(test.file_rows))
         parts.append(test)
     annotations[0] = annotations[0].at(training.file_rows)
-    table = annotated(_table(parts, groups), annotations, roles)
-    return table, _summary(table, parts, left_out, details, sources, roles)
+    table = annotated(_table(parts, groups, features.columns), annotations, roles)
+    return Prepared(table, _summary(table, parts, left_out, details, sources, roles), features, tuple(types))
+
+
+def _features(training: Rows, types: dict[str, Any], roles: Roles, parser: ColumnParser) -> Features:
+    places = {name: place for place, name in enumerate(types)}
+    features = [Feature.of(each, places[each.column], types[each.column]) for each in training.features]
+    scores = [replace(Feature.of(training.aside[name]), name=name, source=own) for name, own in roles.scores.items()]
+    return Features(tuple(features), tuple(scores), parser.source.missing, parser.decimal)
 
 
 def _with_calendar_parts(rows: Rows, roles: Roles, left_out: dict[str, str]) -> Rows:
@@ -76,11 +101,10 @@ def _joined(variables: Sequence[Variable | None]) -> Floats:
     return np.concatenate([variable.values for variable in variables if variable])
 
 
-def _table(parts: list[Rows], groups: Groups) -> Table:
+def _table(parts: list[Rows], groups: Groups, columns: tuple[Column, ...]) -> Table:
     """Join the training and the test rows. Their features move into the table, so that they are not held twice."""
     training, classes = parts[0], parts[-1].target.levels
     y = _joined([part.target for part in parts])
-    columns = tuple(Column(each.name, each.levels if each.categories else None) for each in training.features)
     x = np.empty((len(y), len(columns)), order="F")
     for j in reversed(range(len(columns))):
         x[:, j] = _joined([part.features.pop() for part in parts])
