@@ -45,7 +45,9 @@ class Backwards(LogisticRegression):
 
 
 def test_columns_of_probabilities_follow_the_estimators_classes():
-    found, expected = (fit_splits(Adapter("", make), TABLE, [halves(TABLE)], 1) for make in (Backwards, LogisticRegression))
+    found, expected = (
+        fit_splits(Adapter("", make), TABLE, [halves(TABLE)], 1) for make in (Backwards, LogisticRegression)
+    )
     np.testing.assert_array_equal(found.scores, expected.scores)
 
 
@@ -58,12 +60,18 @@ def test_columns_of_probabilities_follow_the_estimators_classes():
         ("sklearn.dummy.DummyClassifier", lambda label: {"strategy": "constant", "constant": label}),
         (
             "imblearn.ensemble.BalancedBaggingClassifier",
-            lambda label: {"sampler": {"type": "imblearn.over_sampling.RandomOverSampler"}}
-            | {"sampling_strategy": {label: 3000}, "estimator": {"type": "sklearn.naive_bayes.GaussianNB"}},
+            lambda label: (
+                {"sampler": {"type": "imblearn.over_sampling.RandomOverSampler"}}
+                | {"sampling_strategy": {label: 3000}, "estimator": {"type": "sklearn.naive_bayes.GaussianNB"}}
+            ),
         ),
         (
             "sklearn.model_selection.FixedThresholdClassifier",
-            lambda label: {"estimator": {"type": "sklearn.naive_bayes.GaussianNB"}, "threshold": 0.03, "pos_label": label},
+            lambda label: {
+                "estimator": {"type": "sklearn.naive_bayes.GaussianNB"},
+                "threshold": 0.03,
+                "pos_label": label,
+            },
         ),
     ],
 )
@@ -80,13 +88,15 @@ def test_a_scorer_names_a_class_by_the_users_label():
 
 
 def test_an_unknown_label_is_an_error():
-    with pytest.raises(StudyError, match="no class 'dead', which `class_weights` names. Did you mean 'died'"):
+    with pytest.raises(StudyError, match=r"no class 'dead', which `class_weights` names. Did you mean 'died'"):
         foldwise.estimator(CATBOOST, class_weights={"dead": 2}).fit(X, np.array(["died", "lived"])[Y])
 
 
 def test_catboost_is_seeded_quiet_on_one_thread_and_leaves_no_files(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
-    learner = imported("sklearn.multiclass.OneVsRestClassifier", {"estimator": {"type": CATBOOST}, "estimator__iterations": 5})
+    learner = imported(
+        "sklearn.multiclass.OneVsRestClassifier", {"estimator": {"type": CATBOOST}, "estimator__iterations": 5}
+    )
     a, b, c = (learner.fit(TABLE, everything(TABLE), seed) for seed in (1, 1, 2))
     scores = [each.predict(TABLE, np.arange(9)).tolist() for each in (a, b, c)]
     assert scores[0] == scores[1] != scores[2]
@@ -152,5 +162,5 @@ def test_a_class_in_a_script_or_a_file_that_python_hides_gets_the_cause(tmp_path
         check("__main__.Local", {})
     (tmp_path / "wave.py").write_text("def model(): ...")
     monkeypatch.setattr("sys.path", [*sys.path, str(tmp_path)])
-    with pytest.raises(StudyError, match="wave.py cannot be imported, because Python .* Rename it"):
+    with pytest.raises(StudyError, match=r"wave.py cannot be imported, because Python .* Rename it"):
         check("wave.model", {})

@@ -151,7 +151,11 @@ def test_a_studys_own_names_views_and_files_apply(tmp_path, monkeypatch):
     )
     frame = pd.DataFrame(X, columns=["a1", "b1", "a2", "b2"])
     for settings, k in (({}, 7), ({"k": 2}, 2)):
-        expected = foldwise.estimator("bagging-knn", size=2, k=k, random_state=derive(1, "fit", 0, 0)).fit(X[:, ::2], Y).predict(X[:, ::2])
+        expected = (
+            foldwise.estimator("bagging-knn", size=2, k=k, random_state=derive(1, "fit", 0, 0))
+            .fit(X[:, ::2], Y)
+            .predict(X[:, ::2])
+        )
         found = foldwise.estimator("bag-near", study=study, **settings).fit(frame, Y).predict(frame)
         assert np.mean(found == expected) > 0.95
     assert foldwise.estimator("mine", study=study).fit(X, Y).score(X, Y) == foldwise.estimator("lda").fit(X, Y).score(

@@ -94,7 +94,7 @@ class Feature:
             return cells
         levels = self.categories.levels
         numbers = parse_numbers(from_values([{"true": "1", "false": "0"}.get(each.lower(), each) for each in levels]))
-        by_number = {number: level for number, level in zip(numbers.tolist(), levels, strict=True)}
+        by_number = dict(zip(numbers.tolist(), levels, strict=True))
         if len(by_number) < len(levels):
             return cells
         distinct, first, index = np.unique(parse_numbers(cells), return_index=True, return_inverse=True)
@@ -121,7 +121,7 @@ class Features:
     scores: tuple[Feature, ...] = ()
     """The columns that `column` references read, each under the name that the study uses."""
     missing: tuple[str, ...] = ()
-    decimal: Literal[".", ","] | None = None
+    decimal: str | None = None
     """The training rows' decimal mark, for new rows that leave theirs open."""
 
     def to_json(self) -> Any:
@@ -134,7 +134,7 @@ class Features:
     @cached_property
     def columns(self) -> tuple[Column, ...]:
         return tuple(
-            Column(each.name, each.categories and each.categories.levels, each.position, each.dtype)
+            Column(each.name, each.categories.levels if each.categories else None, each.position, each.dtype)
             for each in self.features
         )
 
@@ -153,14 +153,14 @@ class Features:
         cells = {j: sheet.columns[names[place]] for j, place in enumerate(self.places(names, sheet.file))}
         return self._table(np.empty((len(sheet), len(cells)), order="F"), cells, sheet, classes)
 
-    def of_frame(
-        self, frame: "pd.DataFrame", at: Ints, classes: tuple[str, ...]
-    ) -> tuple[Table, list[Finding]]:
-        """The same for a DataFrame, with the `needed` columns `at` these places. Plain numbers are taken all at once."""
+    def of_frame(self, frame: "pd.DataFrame", at: Ints, classes: tuple[str, ...]) -> tuple[Table, list[Finding]]:
+        """The same for a DataFrame, with the `needed` columns `at` these places. Plain numbers go all at once."""
         from foldwise.datasets.reading.dataframes import plain_numbers, required_cells
 
         ready = plain_numbers(frame)[at] & self._are_numbers
-        block = frame if ready.all() and np.array_equal(at, np.arange(frame.shape[1])) else frame.take(at[ready], axis=1)
+        block = (
+            frame if ready.all() and np.array_equal(at, np.arange(frame.shape[1])) else frame.take(at[ready], axis=1)
+        )
         x = np.array(block.to_numpy(np.float64, na_value=np.nan), order="F")
         if (infinite := np.isinf(x)).any():
             x[infinite] = np.nan
@@ -168,7 +168,9 @@ class Features:
             numbers, x = x, np.empty((len(frame), len(at)), order="F")
             x[:, ready] = numbers
         cells = {j: required_cells(frame.iloc[:, at[j]], self.needed[j]) for j in np.flatnonzero(~ready).tolist()}
-        return self._table(x, cells, Sheet("X", "DataFrame", {self.needed[j]: each for j, each in cells.items()}), classes)
+        return self._table(
+            x, cells, Sheet("X", "DataFrame", {self.needed[j]: each for j, each in cells.items()}), classes
+        )
 
     def places(self, names: Sequence[str], file: str) -> Ints:
         """Where the `needed` columns are among these."""

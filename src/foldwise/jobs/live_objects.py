@@ -162,7 +162,7 @@ def _dataset(settings: Mapping[str, Any]) -> dict[str, Any]:
         if is_named_by_index and isinstance(frame := plain[key], pd.DataFrame) and frame.index.names == [None]:
             plain[key] = frame if isinstance(frame.index, pd.RangeIndex) else frame.rename_axis("name")
     for key in COLUMN_KEYS:
-        if np.ndim(plain.get(key)):
+        if np.ndim(plain.get(key, 0)):
             if not isinstance(plain.get("path"), pd.DataFrame):
                 raise StudyError(f"{key}: an array goes with a DataFrame. For a file, give the name of its column.")
             plain["path"], plain[key] = _with_column(plain["path"], plain[key], key)

@@ -7,11 +7,12 @@ from pathlib import Path
 from foldwise.errors import StudyError
 from foldwise.jobs.calls import Call, CheckFont, CheckModel, Prepare
 from foldwise.plan.records import Facts
-from foldwise.plan.survey import TWIN, Dataset, Survey, files_of, table_requests, twin_requests
+from foldwise.plan.survey import Dataset, Survey, twin_requests
 from foldwise.settings import limits
 from foldwise.settings.datasets import FILE_KEYS, Request
 from foldwise.settings.figures import Figures
 from foldwise.settings.models import WithParams, import_paths
+from foldwise.settings.requests import TWIN, files_of, table_requests
 from foldwise.settings.study import Study
 from foldwise.store import layout
 from foldwise.store.files import is_intact, read_json

@@ -14,7 +14,16 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from foldwise.datasets.typing.target import MOST_NUMERIC_CLASSES
 from foldwise.errors import StudyError, suggest
-from foldwise.models.arrays import Given, Names, as_categories, as_frame, as_numbers, column_names, has_names, typed_features
+from foldwise.models.arrays import (
+    Given,
+    Names,
+    as_categories,
+    as_frame,
+    as_numbers,
+    column_names,
+    has_names,
+    typed_features,
+)
 from foldwise.models.build import build
 from foldwise.models.fitting import fit_seed
 from foldwise.models.lookup import Lookup
@@ -34,7 +43,12 @@ _USUAL = {"model": None, "task": None, "study": None, "random_state": "study"}
 
 
 def estimator(
-    model: str, *, task: Task | None = None, study: str | Path | None = None, random_state: Any = "study", **settings: Any
+    model: str,
+    *,
+    task: Task | None = None,
+    study: str | Path | None = None,
+    random_state: Any = "study",
+    **settings: Any,
 ) -> "Classifier | Regressor":
     """The model that a study would call `model`, such as `forest` or `bagging-tree`, ready to `fit`.
 
@@ -102,7 +116,9 @@ class _Estimator(BaseEstimator):
 
     def __repr__(self, N_CHAR_MAX: int = 0) -> str:
         params = self.get_params(deep=False).items()
-        given = [f"{key}={value!r}" for key, value in params if key != "model" and repr(value) != repr(_USUAL.get(key, ...))]
+        given = [
+            f"{key}={value!r}" for key, value in params if key != "model" and repr(value) != repr(_USUAL.get(key, ...))
+        ]
         return f"estimator({', '.join([repr(self.model), *given])})"
 
     def __sklearn_tags__(self) -> Tags:
@@ -146,9 +162,10 @@ class _Estimator(BaseEstimator):
         places = features.places(names, "X")
         self._reader = XReader(features, lookup.source, frame.columns, places, named or dataset is not None)
         self.n_features_in_ = len(names)
-        vars(self).pop("feature_names_in_", None)
         if named:
             self.feature_names_in_ = frame.columns.to_numpy(object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return dataset, names
 
     def _seed(self, lookup: Lookup) -> Seed:

@@ -119,7 +119,9 @@ def dataset_of(study: Study, wanted: str | None, names: Names | None, width: int
         fitting = [each for each, share in zip(datasets, shares, strict=True) if share == best and (best or wanted)]
     if len({(*each.prepared.features.needed, each.settings.model_dump_json()) for each in fitting}) > 1:
         found = [each.name for each in fitting]
-        raise StudyError(f"X may be any of the study's datasets {listing(found)}. Say which, as in dataset='{found[0]}'.")
+        raise StudyError(
+            f"X may be any of the study's datasets {listing(found)}. Say which, as in dataset='{found[0]}'."
+        )
     return fitting[0] if fitting else None
 
 
@@ -132,7 +134,9 @@ def audited_features(
     roles = [settings.time, settings.group, settings.site, settings.weights, *settings.drop]
     hidden = _matching([settings.target, *aside["fold_columns"]], names) | (_matching(roles, names) - keep)
     cells = {
-        name: required_cells(frame.iloc[:, j], name) for j, name in enumerate(names) if name in scores or name not in hidden
+        name: required_cells(frame.iloc[:, j], name)
+        for j, name in enumerate(names)
+        if name in scores or name not in hidden
     }
     request = Request(
         **settings.model_dump(include={"missing", "decimal", "dates"}),

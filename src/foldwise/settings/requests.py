@@ -41,6 +41,7 @@ def _requests(study: Study) -> Iterator[tuple[str, str, Request]]:
     aside = aside_columns(study)
     for entry, settings in study.datasets.items():
         source = settings.model_dump(include=set(Source.model_fields)) | aside
+        source |= {key: str(_located(study, source[key])) for key in ("labels", "catalog") if source[key]}
         if settings.type in GENERATORS:
             for draw in range(settings.draws):
                 name = entry if settings.draws == 1 else f"{entry}-{draw + 1}"

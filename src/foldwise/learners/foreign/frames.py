@@ -46,7 +46,9 @@ def frame_of(table: Table, rows: Ints) -> "pd.DataFrame":
 
     placed = sorted((column.position, j) for j, column in enumerate(table.columns) if column.position is not None)
     order = [j for _, j in placed] or list(range(len(table.columns)))
-    frame = pd.DataFrame(table.x[np.ix_(rows, order)], columns=[table.columns[j].name for j in order])
+    frame = pd.DataFrame(
+        table.x[np.ix_(rows, np.array(order, np.int64))], columns=[table.columns[j].name for j in order]
+    )
     for place, j in enumerate(order):
         if table.columns[j].levels is not None or table.columns[j].dtype is not None:
             frame.isetitem(place, _typed(table.columns[j], table.x[rows, j]))

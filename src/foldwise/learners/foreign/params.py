@@ -31,7 +31,11 @@ def known_params(part: Any) -> list[str]:
     library = library_of(part)
     if library not in ("catboost", "lightgbm", "xgboost"):
         return list(part.get_params() if hasattr(part, "get_params") else getattr(part, "__dict__", ()))
-    known = [name for kind in type(part).__mro__[:-1] for name in keywords_of(kind.__init__)[0][1:]]
+    known = [
+        name
+        for kind in type(part).__mro__[:-1]
+        for name in keywords_of(vars(kind).get("__init__", object.__init__))[0][1:]
+    ]
     if library == "lightgbm":
         known += _lightgbm_names(set(known))
     return known + list(XGBOOST_NATIVE) * (library == "xgboost")
