@@ -7,7 +7,7 @@ from tests.made_tables import blobs, everything, halves, table_of
 
 
 @pytest.mark.parametrize("classes", [1, 2, 3])
-def test_the_copied_network_predicts_as_scikit_learns(classes):
+def test_it_takes_the_steps_that_scikit_learn_takes(classes):
     x, y = blobs(128, max(classes, 2))
     table, scores = table_of(x, y if classes > 1 else 5.0 * y + 3), (x - x.mean(axis=0)) / x.std(axis=0)
     found = Mlp((7, 5), epochs=3, patience=None).fit(table, everything(table), 4).predict(table, np.arange(128))

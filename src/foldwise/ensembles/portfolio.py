@@ -35,9 +35,6 @@ class Auto:
     size: int = 1000
     folds: int = 5
 
-    def __post_init__(self) -> None:
-        Mlp()  # It loads its library now, so that this counts as no fit's time.
-
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
         library = Library.fit(self.members(table, sample), table, sample, self.folds, seed)
         picks = library.selection(Greedy.size, seed) * len(library.mass) + DOUBT / len(library.fits)

@@ -1,14 +1,14 @@
-"""A multilayer perceptron, trained by scikit-learn with Adam and stopped early. Predicting needs only NumPy."""
+"""A multilayer perceptron (Rumelhart, Hinton and Williams 1986), stopped early."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from importlib import import_module
 from itertools import islice, repeat
+from math import ceil
 
 import numpy as np
 
+from foldwise.learners.adam import Adam, Layers, activations
 from foldwise.learners.encoding import Encoding
-from foldwise.learners.posteriors import softmax
 from foldwise.learners.prior import Prior
 from foldwise.learners.stopping import CrossFit, best_of
 from foldwise.learners.target import Target
@@ -35,9 +35,6 @@ class Mlp:
     epochs: int = 200
     patience: int | None = 10
 
-    def __post_init__(self) -> None:
-        import_module("sklearn.neural_network")  # now, so that it counts as no fit's time
-
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
         if self.patience and (splits := inner_splits(table, sample, FOLDS, derive(seed, "stopping"))):
             return self.cross_fit(table, sample, splits[-1:], seed).learner.fit(table, sample, seed)
@@ -59,46 +56,35 @@ class Mlp:
 
     def _epochs(self, table: Table, sample: Sample, seed: Seed) -> Iterator[Model]:
         """The model after each epoch, without end."""
-        from sklearn.neural_network import MLPClassifier, MLPRegressor
-
         sample = sample.subset(sample.mass > 0)
         encoding, mass = Encoding(table, sample), sample.mass
         x = encoding(table, sample.rows).clip(-FARTHEST, FARTHEST)
         target, y = Target.learn(table, sample, standardise=True)
         if not np.ptp(y):
             yield from repeat(Prior().fit(table, sample, seed))
-        classes = 0 if table.is_regression else len(target.present)
-        batch = min(int(np.clip(-(-len(x) // BATCHES), *BATCH_ROWS)), len(x))
-        found = (MLPClassifier if classes else MLPRegressor)(
-            hidden_layer_sizes=tuple(self.layers),
-            alpha=self.penalty * batch / len(x),  # The library charges it in every batch.
-            batch_size=batch,
-            learning_rate_init=self.rate,
-            random_state=np.random.RandomState(seed % 2**32),
-        )
+        classes = len(target.present)
+        truth = np.eye(classes)[y] if classes > 2 else y[:, None].astype(float)
+        batch = min(int(np.clip(ceil(len(x) / BATCHES), *BATCH_ROWS)), len(x))
+        random = np.random.RandomState(seed % 2**32)
+        adam = Adam([x.shape[1], *self.layers, truth.shape[1]], not table.is_regression, self.rate, random)
         while True:
-            found.partial_fit(x, y, sample_weight=mass, **({"classes": np.arange(classes)} if classes else {}))
-            yield Perceptron(
-                encoding, tuple(map(np.copy, found.coefs_)), tuple(map(np.copy, found.intercepts_)), target
-            )
+            order = random.permutation(len(x))
+            for start in range(0, len(x), batch):
+                rows = order[start : start + batch]
+                adam.step(x[rows], truth[rows], mass[rows], self.penalty * batch / len(x))
+            yield Perceptron(encoding, adam.end_epoch(), target)
 
 
 @dataclass(frozen=True, eq=False)
 class Perceptron(Model):
     encoding: Encoding
-    weights: tuple[Floats, ...]
-    biases: tuple[Floats, ...]
+    layers: Layers
     target: Target
 
     def predict(self, table: Table, rows: Ints) -> Floats:
         x = self.encoding(table, rows).clip(-FARTHEST, FARTHEST)
-        for weights, biases in zip(self.weights[:-1], self.biases, strict=False):
-            x = np.maximum(x @ weights + biases, 0)
-        scores = x @ self.weights[-1] + self.biases[-1]
-        if not table.is_regression:
-            scores = softmax((np.hstack([0 * scores, scores]) if scores.shape[1] == 1 else scores).T).T
-        return self.target(scores)
+        return self.target(activations(self.layers, x, not table.is_regression)[-1])
 
     @property
     def size(self) -> float:
-        return float(sum(each.size for each in (*self.weights, *self.biases)))
+        return float(sum(weights.size + biases.size for weights, biases in self.layers))
