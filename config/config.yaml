@@ -15,5 +15,5 @@ ensembles:
 references: [xgboost]
 
 resampling:
-  cv: {type: kfold, folds: 10, repeats: 5}
+  cv: {type: nested, folds: 5, repeats: 8}
   holdout:

@@ -11,6 +11,6 @@ SECTIONS: dict[str, Any] = {
         "forest": None,
     },
     "references": ["xgboost"],
-    "resampling": {"cv": {"type": "kfold", "folds": 10, "repeats": 5}, "holdout": None},
+    "resampling": {"cv": {"type": "nested", "folds": 5, "repeats": 8}, "holdout": None},
     "analyses": [],
 }

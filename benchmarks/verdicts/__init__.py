@@ -1,0 +1,1 @@
+"""How often the verdicts are wrong, and how often they decide. docs/verdicts.md has the results."""
