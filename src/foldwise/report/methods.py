@@ -1,22 +1,32 @@
 """A methods paragraph, written from what was run."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from foldwise.report.designs import scheme_phrase, test_phrase
 from foldwise.report.names import counted, label, listed, printable
 from foldwise.report.prose import cite, name, names
 from foldwise.report.results import Results
 from foldwise.report.rounding import percent
+from foldwise.report.sections.data import encoding, preparation
+from foldwise.report.sections.section import View
 from foldwise.settings.measures import ONE_SIDED
 from foldwise.settings.models import KINDS
 from foldwise.settings.outline import DatasetOutline, ModelOutline
+from foldwise.settings.tuning import Tuning
 
 _EVERY = 1000
+_IDLE = (("prune", False), ("random_cuts", False), ("subsample", 1))
+"""Settings that switch nothing on."""
+_HONEST = {
+    "nested": f"repeating the choice on each training set's inner folds{cite('varma2006')}",
+    "bootstrap": f"bootstrap bias correction{cite('tsamardinos2018')}",
+}
 _TEST_SOURCES = {
     "mcnemar_exact": ("mcnemar1947",),
     "mcnemar_clustered": ("obuchowski1998",),
-    "mcnemar_5x2": ("yang2023",),
+    "mcnemar_5x2": ("mcnemar1947",),
     "delong": ("delong1988",),
 }
 
@@ -29,13 +39,18 @@ def paragraph(results: Results) -> str:
     finished, with_results = set(estimates["model"]), set(estimates["dataset"])
     models = [model for model in results.outline.models if model.name in finished]
     datasets = [dataset for dataset in results.outline.datasets if dataset.name in with_results]
+    files = [dataset for dataset in datasets if dataset.twin_of not in with_results]
     version = results.outline.versions.get("foldwise", "")
     sentences = [
-        f"We compared {counted(len(models), 'model')} on {_datasets(datasets)}, using "
+        f"We compared {counted(len(models), 'model')} on {_datasets(files)}, using "
         f"{f'foldwise {version}'.strip()} with seed {results.outline.seed}.",
+        *_data(datasets, models),
         *_models(models, datasets),
+        *_tuning(results, models, datasets),
         *_resampling(results, models, datasets),
         *_tests(results, datasets),
+        *_choice(results, datasets),
+        *_further(results),
     ]
     if failed := results.problems("failed")[["dataset", "scheme", "model"]].drop_duplicates().shape[0]:
         sentences.append(f"We left out {counted(failed, 'combination')} of dataset, scheme and model that failed.")
@@ -54,6 +69,18 @@ def _datasets(datasets: list[DatasetOutline]) -> str:
         facts.append(counted(len(summary.classes), "class", "classes") if summary.classes else "a numeric target")
         phrases.append(f"{name(family)} ({', '.join(facts)})")
     return f"{len(phrases)} datasets: {listed(phrases, _EVERY)}" if len(phrases) > 1 else phrases[0]
+
+
+def _data(datasets: list[DatasetOutline], models: list[ModelOutline]) -> Iterator[str]:
+    twins = {dataset.twin for dataset in datasets}
+    for dataset in {each.family or each.name: each for each in datasets if each.name not in twins}.values():
+        yield from preparation(dataset)
+        if dataset.twin:
+            yield (
+                f"As {names(dataset.summary.suspects, _EVERY)} may leak the outcome, {name(dataset.name)} was also "
+                f"analysed without it, as {name(dataset.twin)}, on which the conclusions rest."
+            )
+    yield from encoding(models, datasets)
 
 
 def _models(models: list[ModelOutline], datasets: list[DatasetOutline]) -> Iterator[str]:
@@ -78,18 +105,67 @@ def _models(models: list[ModelOutline], datasets: list[DatasetOutline]) -> Itera
 def _settings(model: ModelOutline) -> str:
     values = dict(model.settings)
     tuned = values.pop("tune", {})
+    steps = [phrase(values.pop(step)) for step, phrase in _STEPS.items() if step in values]
+    values.pop("input", None)
     values |= values.pop("params", {})
     written = [
         f"{key} = {_value(value)}"
         for key, value in values.items()
-        if key not in tuned and value not in (None, {}, [], ()) and (key, value) != ("prune", False)
+        if key not in tuned and value not in (None, {}, [], ()) and (key, value) not in _IDLE
     ]
     for key, tried in tuned.items():
         if isinstance(tried, dict):
             written.append(f"{key} tuned between {_value(tried['low'])} and {_value(tried['high'])}")
         else:
             written.append(f"{key} tuned over {listed([_value(each) for each in tried], _EVERY)}")
-    return printable(f", with {listed(written, _EVERY)}") if written else ""
+    return f", with {listed([*map(printable, written), *steps], _EVERY)}" if written or steps else ""
+
+
+def _selected(select: dict[str, Any]) -> str:
+    by = {"anova": "the ANOVA F statistic", "mutual_information": "mutual information", "lasso": "the lasso"}
+    amount = select.get("k") or f"{percent(select['share'])} of"
+    return f"the best {amount} features by {by[select.get('by', 'anova')]}"
+
+
+def _thresholded(threshold: Any) -> str:
+    if isinstance(threshold, dict):
+        aim = next(f"{measure} of {value:g}" for measure, value in threshold.items() if value)
+        return f"a threshold set for a {aim} on out-of-fold predictions"
+    aims = {"youden": "Youden's index", "f1": "F1", "cost": "expected cost"}
+    if threshold in aims:
+        return f"a threshold chosen by {aims[threshold]} on out-of-fold predictions"
+    return f"a threshold of {threshold:g}"
+
+
+_STEPS: dict[str, Callable[[Any], str]] = {
+    "select": _selected,
+    "balance": {
+        "weights": "classes balanced by weights",
+        "undersample": "classes balanced by undersampling",
+        "smote": f"classes balanced by SMOTE{cite('chawla2002')}",
+    }.__getitem__,
+    "calibrate": {
+        "sigmoid": f"sigmoid calibration{cite('platt1999')}",
+        "isotonic": f"isotonic calibration{cite('zadrozny2002')}",
+    }.__getitem__,
+    "threshold": _thresholded,
+}
+
+
+def _tuning(results: Results, models: list[ModelOutline], datasets: list[DatasetOutline]) -> Iterator[str]:
+    study = results.outline.study
+    if not study or not (tuned := [model for model in models if model.settings.get("tune")]):
+        return
+    tuning = Tuning.model_validate(study.get("tuning", {}))
+    measures = [label(tuning.measure_for(study.get("measure"), each.summary.class_counts)) for each in datasets]
+    halved = [model.name for model in tuned if tuning.halving or model.is_halved]
+    yield (
+        f"Tuning optimised {listed(list(dict.fromkeys(measures)))} by {tuning.folds}-fold cross-validation inside each "
+        "training set"
+        + (f", over {tuning.trials} random candidates" if tuning.trials else "")
+        + (f", by successive halving{cite('jamieson2016')} for {names(halved, _EVERY)}" if halved else "")
+        + "."
+    )
 
 
 def _value(value: object) -> str:
@@ -112,8 +188,6 @@ def _resampling(results: Results, models: list[ModelOutline], datasets: list[Dat
     by_class *= any(dataset.summary.classes for dataset in datasets)
     tuning = " and tuning" * any(model.settings.get("tune") for model in models)
     yield f"All models shared the same splits,{by_class} and all preprocessing{tuning} used training rows only."
-    if grouped := [dataset.name for dataset in datasets if dataset.summary.groups]:
-        yield f"In {names(grouped, _EVERY)}, each group, or set of copied rows, stayed on one side of every split."
 
 
 def _tests(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
@@ -147,13 +221,40 @@ def _tests(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
             )
         pairs = f"the pairs with {name(judging.control)}" if judging.control else "all pairs of models"
         yield (
-            f"Holm's method{cite('holm1979')} held the family-wise error rate at {judging.alpha:g} over {pairs} for "
-            f"each dataset, scheme and measure; {percent(1 - judging.alpha)} intervals were not adjusted."
+            f"Pairwise p-values and {percent(1 - judging.alpha)} intervals were made simultaneous over {pairs} by the "
+            f"max-T method{cite('hothorn2008')}, for each dataset, scheme and measure."
         )
         if judging.margin:
             yield f"Two models were equivalent if the interval of their difference lay within ±{judging.margin:g}."
+
+
+def _choice(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
+    boards = [View.of(results, dataset).board for dataset in datasets if dataset.schemes]
+    if not (boards := [board for board in boards if board.gaps and board.choice]):
+        return
+    yield (
+        f"The shortlist came from multiple comparisons with the best{cite('hsu1984', 'lei2020')}, and holds the best "
+        f"model with {boards[0].level} confidence. We recommended the best model, or a simpler or cheaper one that "
+        "was on the shortlist and close to it."
+    )
+    methods = dict.fromkeys(board.choice.honest_method for board in boards)
+    if phrases := [_HONEST[method] for method in methods if method in _HONEST]:
+        yield f"To allow for that choice, its performance was estimated by {', or by '.join(phrases)}."
+
+
+def _further(results: Results) -> Iterator[str]:
+    if len(results.table("across_shortlist")):
+        yield "Over these datasets, we averaged each difference and combined its variances within the datasets."
     if results.table("rank_comparisons")["p"].notna().any():
         yield (
-            "Across datasets we used Friedman's test, then Wilcoxon's signed-rank test on pairs with Holm's "
-            f"correction{cite('demsar2006')}."
+            f"For a new dataset, we compared mean ranks{cite('demsar2006')}: a pair differed when its gap in mean rank "
+            "did, allowing for all pairs, and Wilcoxon's signed-rank test on the pair alone agreed. We also report "
+            f"that test with Holm's correction{cite('holm1979', 'benavoli2016')}."
         )
+    if len(rows := results.table("permutation")):
+        shuffles = counted(rows["permutations"].max(), "shuffle")
+        yield f"We tested for any signal with {shuffles} of the outcome{cite('ojala2010')}."
+    if len(results.table("importance")):
+        yield f"A feature's importance was the loss on test rows when it was shuffled{cite('breiman2001')}."
+    if columns := dict.fromkeys(results.table("subgroups")["by"]):
+        yield f"We broke the results down by {names(columns, _EVERY)}, and tested whether the levels differed."

@@ -8,7 +8,7 @@ from pathlib import Path
 from foldwise.records.tables import COLUMNS
 from foldwise.report import bibliography, latex, prose
 from foldwise.report.names import printable
-from foldwise.report.page import Page
+from foldwise.report.page import Page, summary
 from foldwise.report.results import Results, Tables
 from foldwise.report.saved_figure import SavedFigure
 from foldwise.report.spreadsheet import csv_bytes
@@ -16,6 +16,8 @@ from foldwise.settings.outline import Outline
 from foldwise.store.files import is_partial, read_sealed, write_atomically
 
 _PAGE, _PROVENANCE = "index.html", "provenance.json"
+ANSWER = "answer.html"
+"""The answer alone, which a notebook shows."""
 _ALWAYS = (
     *("estimates", "comparisons", "mcnemar", "bagging_vs_boosting", "ranks", "rank_comparisons"),
     *("confusion", "curves", "timings", "problems"),
@@ -33,6 +35,7 @@ def publish(outline: Outline, tables: Tables, figures: Sequence[SavedFigure], ca
         path: text.encode()
         for path, text in (_latex_tables(page) | _methods(page.methods) | _captions(figures)).items()
     }
+    files[ANSWER] = summary(results).encode()
     images = {
         f"figures/{figure.name}.{kind}": cache / path for figure in figures for kind, path in figure.files.items()
     }

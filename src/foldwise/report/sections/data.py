@@ -1,13 +1,12 @@
 """The data, and what was done to them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from foldwise.report.display_table import texts
 from foldwise.report.names import capital, counted, listed
 from foldwise.report.prose import message, name, names
-from foldwise.report.results import Results
 from foldwise.report.sections.section import Section, View
-from foldwise.settings.outline import DatasetOutline
+from foldwise.settings.outline import DatasetOutline, ModelOutline
 
 
 def sections(view: View) -> Iterator[Section]:
@@ -15,7 +14,7 @@ def sections(view: View) -> Iterator[Section]:
     columns = [("Fact", texts(facts)), ("Value", texts(facts.values()))]
     table = view.table("", "The table that was used", "", columns, "data")
     notes = [message(finding.message) for finding in view.dataset.summary.findings]
-    done = " ".join([*preparation(view.dataset), *encoding(view.results, [view.dataset])])
+    done = " ".join([*preparation(view.dataset), *encoding(view.results.outline.models, [view.dataset])])
     yield Section("data", "The data, and what was done to them", [table, done, *notes])
 
 
@@ -56,7 +55,7 @@ def preparation(dataset: DatasetOutline) -> Iterator[str]:
     """What was done to one dataset before it was split."""
     summary, whose = dataset.summary, name(dataset.name)
     if dropped := summary.details.get("rows_without_target"):
-        yield f"In {whose}, {counted(dropped, 'row')} had no value of {name(summary.target)} and were left out."
+        yield f"In {whose}, we left out {counted(dropped, 'row')} with no value of {name(summary.target)}."
     if columns := left_out(dataset):
         yield f"In {whose}, no model saw {'; '.join(columns)}."
     if positive := positive_class(dataset):
@@ -70,9 +69,9 @@ def preparation(dataset: DatasetOutline) -> Iterator[str]:
         yield f"Rows of {whose} {kept} stayed on one side of every split ({counted(summary.groups, 'group')})."
 
 
-def encoding(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
+def encoding(models: Sequence[ModelOutline], datasets: list[DatasetOutline]) -> Iterator[str]:
     """What was done to the features inside each training set."""
-    if not any(dataset.summary.features for dataset in datasets):
+    if not any(dataset.summary.features for dataset in datasets) or all(each.type == "outside" for each in models):
         return
     steps = ["numbers were standardised"]
     if missing := sum(dataset.summary.missing_values for dataset in datasets):
@@ -83,3 +82,6 @@ def encoding(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
         f"Tree models took the features as they were{', gaps included' * bool(missing)}. For the other models, "
         f"{listed(steps)}, always as learnt from the training rows alone."
     )
+    for given, what in (("frame", "the columns by name, as they were read, gaps included"), ("encoded", "those numbers")):
+        if own := [model.name for model in models if model.settings.get("input") == given]:
+            yield f"{names(own, len(own))} got {what}."
