@@ -53,7 +53,7 @@ def study(skills=SKILLS, datasets=("toy",), schemes=(CV,), classes=("no", "yes")
         for d, dataset in enumerate(outline.datasets)
         for s, scheme in enumerate(schemes)
     ]
-    tables = {name: pd.concat([part[name] for part in parts], ignore_index=True) for name in parts[0]}
+    tables = joined(*parts)
     return outline, tables | summarise(outline, tables)
 
 
@@ -106,6 +106,28 @@ def with_analyses(outline, tables):
         "importance": frame("feature", [f"feature {j}" for j in range(20)], value=0.1, spread=0.02),
         "diversity": frame("member_a", range(30), kappa=1, error=0.4),
     }
+
+
+def joined(*parts):
+    names = dict.fromkeys(name for part in parts for name in part)
+    return {name: pd.concat([part[name] for part in parts if name in part], ignore_index=True) for name in names}
+
+
+def with_summary(outline, **facts):
+    datasets = [each.model_copy(update={"summary": each.summary.model_copy(update=facts)}) for each in outline.datasets]
+    return outline.model_copy(update={"datasets": datasets})
+
+
+def with_leak():
+    """A dataset on which b wins by a leak, and its twin, on which a wins."""
+    whole, flattered = study({"prior": 0, "a": 1.5, "b": 4}, rows=100)
+    twin, honest = study({"prior": 0, "a": 1.5, "b": 0.3}, datasets=("toy-without",), rows=100)
+    (leaky,) = with_summary(whole, suspects={"duration": "it alone predicts the target"}).datasets
+    datasets = [
+        leaky.model_copy(update={"twin": "toy-without"}),
+        twin.datasets[0].model_copy(update={"twin_of": "toy"}),
+    ]
+    return whole.model_copy(update={"datasets": datasets}), joined(flattered, honest)
 
 
 def of_panel(tables, dataset, scheme):

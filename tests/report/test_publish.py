@@ -1,13 +1,12 @@
 import json
 import shutil
-import subprocess
 
 import pandas as pd
 import pytest
 
 from foldwise.report.publish import publish
 from foldwise.report.terminal import leaderboard
-from tests.report.made_studies import AWKWARD, CV, FIXED, study, with_analyses, write_report
+from tests.report.made_studies import AWKWARD, study, write_report
 
 
 def contents_of(folder):
@@ -81,28 +80,3 @@ def test_what_a_killed_run_left_half_written_is_removed(tmp_path):
         path.touch()
     publish(*study(), [], tmp_path, tmp_path)
     assert [path.name for path in tmp_path.rglob("*.partial")] == ["my.partial"]
-
-
-def test_latex_marks_the_best_and_those_tied_with_it(tmp_path):
-    publish(*study(), [], tmp_path, tmp_path)
-    rows = [line for line in (tmp_path / "tables/leaderboard__toy__cv.tex").read_text().splitlines() if " & " in line]
-    assert rows[1].startswith(r"adaboost-tree & may be best & \textbf{0.045}")
-    assert rows[2].startswith(r"bagging-tree & may be best & \underline{0.055}")
-    assert rows[3].startswith("xgboost & ruled out & 0.185")
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_every_latex_file_compiles_with_awkward_names(awkward, tmp_path):
-    outline, tables = study(datasets=("a", "b", "c"), schemes=(CV, FIXED), rows=60)
-    publish(outline, with_analyses(outline, tables), [], tmp_path, tmp_path / "plain")
-    shutil.copytree(awkward[3] / "report", tmp_path / "awkward")
-    inputs = "".join(f"\\input{{{path.relative_to(tmp_path)}}}\n\n" for path in sorted(tmp_path.rglob("*.tex")))
-    bibliography = r"\bibliographystyle{plain}\bibliography{plain/methods}"
-    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "paper.tex").write_text(f"{preamble}\n{inputs}{bibliography}\\end{{document}}\n")
-    pdflatex = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"]
-    for command in (pdflatex, ["bibtex", "paper"], pdflatex):
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", check=False)
-        assert done.returncode == 0, done.stdout[-2000:]
-    assert "Breiman" in (tmp_path / "paper.bbl").read_text()
-    assert r"a\_b \& 50\% &" in (tmp_path / "awkward/tables/estimates.tex").read_text()

@@ -11,7 +11,8 @@ from foldwise.report.results import Results
 from foldwise.report.rounding import percent
 from foldwise.report.sections.data import encoding, preparation
 from foldwise.report.sections.section import View
-from foldwise.settings.measures import ONE_SIDED
+from foldwise.settings.datasets import Summary
+from foldwise.settings.measures import MEASURES, ONE_SIDED, default_measure
 from foldwise.settings.models import KINDS
 from foldwise.settings.outline import DatasetOutline, ModelOutline
 from foldwise.settings.tuning import Tuning
@@ -157,8 +158,12 @@ def _tuning(results: Results, models: list[ModelOutline], datasets: list[Dataset
     if not study or not (tuned := [model for model in models if model.settings.get("tune")]):
         return
     tuning = Tuning.model_validate(study.get("tuning", {}))
-    measures = [label(tuning.measure_for(study.get("measure"), each.summary.class_counts)) for each in datasets]
-    halved = [model.name for model in tuned if tuning.halving or model.is_halved]
+    measures = [label(_tuned_by(each.summary, tuning.measure, study.get("measure"))) for each in datasets]
+    halved = [
+        model.name
+        for model in tuned
+        if tuning.halving or study[model.section].get(model.variant_of or model.name, {}).get("tune") == "auto"
+    ]
     yield (
         f"Tuning optimised {listed(list(dict.fromkeys(measures)))} by {tuning.folds}-fold cross-validation inside each "
         "training set"
@@ -166,6 +171,11 @@ def _tuning(results: Results, models: list[ModelOutline], datasets: list[Dataset
         + (f", by successive halving{cite('jamieson2016')} for {names(halved, _EVERY)}" if halved else "")
         + "."
     )
+
+
+def _tuned_by(summary: Summary, *named: str | None) -> str:
+    suited = (measure for measure in named if measure and MEASURES[measure].task == summary.task)
+    return next(suited, default_measure(summary.class_counts))
 
 
 def _value(value: object) -> str:

@@ -82,6 +82,9 @@ def encoding(models: Sequence[ModelOutline], datasets: list[DatasetOutline]) -> 
         f"Tree models took the features as they were{', gaps included' * bool(missing)}. For the other models, "
         f"{listed(steps)}, always as learnt from the training rows alone."
     )
-    for given, what in (("frame", "the columns by name, as they were read, gaps included"), ("encoded", "those numbers")):
+    for given, what in (
+        ("frame", "the columns by name, as they were read, gaps included"),
+        ("encoded", "those numbers"),
+    ):
         if own := [model.name for model in models if model.settings.get("input") == given]:
             yield f"{names(own, len(own))} got {what}."
