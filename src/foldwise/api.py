@@ -16,6 +16,7 @@ import pandas as pd
 from foldwise.datasets.reading.dataframes import write_frame
 from foldwise.errors import StudyError
 from foldwise.store.columnar import read_frames
+from foldwise.store.layout import ANSWER
 
 
 class Tables(dict[str, pd.DataFrame]):
@@ -23,6 +24,7 @@ class Tables(dict[str, pd.DataFrame]):
 
     report: Path
     """The report's page."""
+    _answer: str = ""
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name not in self:
@@ -31,6 +33,10 @@ class Tables(dict[str, pd.DataFrame]):
 
     def __repr__(self) -> str:
         return f"<foldwise tables: {', '.join(name for name, frame in self.items() if len(frame))}>"
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the answer."""
+        return self._answer
 
 
 def run(
@@ -82,6 +88,7 @@ def compare(predictions: str | PathLike[str] | pd.DataFrame, **options: Any) -> 
 def _tables(frames: Mapping[str, pd.DataFrame], report: Path) -> Tables:
     tables = Tables(frames)
     tables.report = report
+    tables._answer = report.with_name(ANSWER).read_text(encoding="utf-8")
     return tables
 
 

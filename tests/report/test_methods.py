@@ -10,7 +10,7 @@ def test_the_methods_name_only_what_was_run():
     tables["estimates"] = tables["estimates"].query("model != 'adaboost-tree'")
     methods = paragraph(Results(outline, tables))
     assert "4 models on toy (200 rows, 2 features, 2 classes)" in prose.plain(methods)
-    assert prose.cited(methods) == ["breiman1984", "breiman1996", "chen2016", "holm1979", "nadeau2003"]
+    assert prose.cited(methods) == ["breiman1984", "breiman1996", "chen2016", "hothorn2008", "nadeau2003"]
 
 
 def test_the_methods_name_the_allowance_for_the_cut_where_it_applies():

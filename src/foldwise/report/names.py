@@ -1,28 +1,17 @@
 """Users' names, made fit for file names, labels and sentences."""
 
-import hashlib
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from foldwise.settings.measures import MEASURES
+from foldwise.store.layout import slug
 
-_STEM_LETTERS = 40
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def file_stem(kind: str, *names: str) -> str:
     """Lower-case ASCII that differs whenever the names do, such as `roc__sonar__cv`."""
-    return "__".join([kind, *map(_slug, names)])
-
-
-def _slug(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-    slug = re.sub(r"[^a-z0-9]{2,}|[^a-z0-9_]", "-", letters)[:_STEM_LETTERS].strip("-_")
-    if slug and slug == name:
-        return slug
-    # A slug never holds `--` or `__` itself, so neither the hash nor the joint between names can be imitated.
-    return f"{slug or 'x'}--{hashlib.sha256(name.encode(errors='surrogatepass')).hexdigest()[:8]}"
+    return "__".join([kind, *map(slug, names)])
 
 
 def printable(text: object) -> str:

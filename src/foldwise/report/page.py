@@ -48,7 +48,8 @@ class Page:
         winners = study.winners(results)
         self.tables += [("", winners)] if winners else []
         start = next(iter(results.counted), None)
-        packed, first = {}, {}
+        packed: dict[str, Markup] = {}
+        first = {}
         for place, dataset in enumerate(results.datasets):
             views = self._dataset(dataset)
             packed |= {f"views-{place}-{key}": _packed(view) for key, view in views.items()}
@@ -161,7 +162,7 @@ def _packed(value: Any) -> Markup:
 
 @cache
 def _library() -> str:
-    return distribution(_D3[0]).locate_file(_D3[1]).read_text(encoding="utf-8")  # type: ignore[union-attr]
+    return Path(str(distribution(_D3[0]).locate_file(_D3[1]))).read_text(encoding="utf-8")
 
 
 def _sentences(text: str, with_links: bool = True) -> Markup:

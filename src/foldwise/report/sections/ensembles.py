@@ -8,7 +8,7 @@ from foldwise.report.display_table import Column, DisplayTable, numbers, plain, 
 from foldwise.report.names import capital, counted, file_stem, label
 from foldwise.report.prose import link, names
 from foldwise.report.results import Results, text_of
-from foldwise.report.sections.section import Section, View
+from foldwise.report.sections.section import Item, Section, View
 from foldwise.report.shapes import Dot, Dots, FigureSpec, Records
 
 _TITLE = "Bagging against boosting"
@@ -103,7 +103,7 @@ def across_datasets(results: Results) -> Iterator[Section]:
         )
         bars = [(f"{r.learner}: {r.comparison}", int(r.wins), int(r.ties), int(r.losses)) for r in rows.itertuples()]
         titles = {"learner": "Learner", "comparison": "Comparison", "wins": "Wins", "ties": "Ties", "losses": "Losses"}
-        items = [
+        items: list[Item] = [
             _MEANING,
             *_overall(results, str(scheme)),
             FigureSpec(name, "Wins and losses", caption, Records(bars)),

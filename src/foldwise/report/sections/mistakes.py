@@ -1,6 +1,6 @@
 """Which classes the models confuse."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from foldwise.report.display_table import DisplayTable, numbers, texts
@@ -24,7 +24,7 @@ def confusions(view: View) -> dict[str, Counts]:
 
 def most_missed(view: View, model: str, classes: Sequence[str]) -> list[str]:
     """The classes, those with the most rows that the model gets wrong first."""
-    missed: dict[str, float] = Counter()
+    missed: dict[str, float] = defaultdict(float)
     for (truth, predicted), count in confusions(view).get(model, {}).items():
         missed[truth] += count * (truth != predicted)
     return sorted(classes, key=lambda name: -missed[name])
@@ -53,7 +53,7 @@ def sections(view: View) -> Iterator[Section]:
 
 
 def _matrix(model: str, counts: Counts, classes: list[str]) -> Matrix:
-    totals: dict[str, float] = Counter()
+    totals: dict[str, float] = defaultdict(float)
     for (truth, _), count in counts.items():
         totals[truth] += count
     least = max([0.05, *sorted(counts.values(), reverse=True)[_MOST_COUNTS:]]) if len(classes) > 4 else -1

@@ -14,12 +14,15 @@ from foldwise.report.shapes import FigureSpec, Shape
 from foldwise.settings.outline import DatasetOutline
 
 
+Item = str | DisplayTable | FigureSpec | Leaderboard
+
+
 @dataclass(frozen=True)
 class Section:
     key: str
     """Its anchor on the page, which `prose.link` points to."""
     title: str
-    items: Sequence[str | DisplayTable | FigureSpec | Leaderboard]
+    items: Sequence[Item]
     """Paragraphs, tables and figures. A leaderboard stands for the look-up of its pairs."""
     is_folded: bool = False
 

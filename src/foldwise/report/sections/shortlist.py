@@ -15,14 +15,14 @@ from foldwise.report.display_table import (
 )
 from foldwise.report.leaderboard import Leaderboard
 from foldwise.report.names import capital, listed
-from foldwise.report.sections.section import Section, View
+from foldwise.report.sections.section import Item, Section, View
 from foldwise.report.shapes import Dot, Dots, FigureSpec
 from foldwise.settings.measures import MEASURES
 
 
 def sections(view: View) -> Iterator[Section]:
     if view.board.estimates:
-        items = [_leaderboard(view), _estimates(view), *_gaps(view)]
+        items: list[Item] = [_leaderboard(view), _estimates(view), *_gaps(view)]
         yield Section("leaderboard", f"The models by {view.board.label}", items)
 
 

@@ -215,7 +215,7 @@ function drawHeatmaps(host, shape, width, title) {
   const isSquare = shape.rows.join() === shape.columns.join();
   let rows = kept(shape.rows, shape.of_models), columns = isSquare ? rows : kept(shape.columns, false);
   const count = Math.max(1, Math.min(3, Math.floor(width / (140 + 34 * columns.length))));
-  const matrices = firstModels(host, shape.matrices.filter((matrix) => isShown(matrix[3])), count);
+  const matrices = firstModels(host, shape.matrices.filter((matrix) => isShown(matrix[3])), Math.max(count, 2));
   const across = Math.floor(width / count), edge = shape.labels ? 20 : 0;
   const left = edge + 8 + Math.min(widest(rows.map((row) => shape.rows[row])), 0.3 * across);
   const most = Math.floor((across - left - 4) / 13);
