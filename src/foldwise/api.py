@@ -16,7 +16,6 @@ import pandas as pd
 from foldwise.datasets.reading.dataframes import write_frame
 from foldwise.errors import StudyError
 from foldwise.store.columnar import read_frames
-from foldwise.store.layout import ANSWER
 
 
 class Tables(dict[str, pd.DataFrame]):
@@ -86,6 +85,8 @@ def compare(predictions: str | PathLike[str] | pd.DataFrame, **options: Any) -> 
 
 
 def _tables(frames: Mapping[str, pd.DataFrame], report: Path) -> Tables:
+    from foldwise.report.publish import ANSWER
+
     tables = Tables(frames)
     tables.report = report
     tables._answer = report.with_name(ANSWER).read_text(encoding="utf-8")

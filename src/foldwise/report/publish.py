@@ -14,9 +14,10 @@ from foldwise.report.saved_figure import SavedFigure
 from foldwise.report.spreadsheet import csv_bytes
 from foldwise.settings.outline import Outline
 from foldwise.store.files import is_partial, read_sealed, write_atomically
-from foldwise.store.layout import ANSWER
 
 _PAGE, _PROVENANCE = "index.html", "provenance.json"
+ANSWER = "answer.html"
+"""The answer alone, which a notebook shows."""
 _ALWAYS = (
     *("estimates", "comparisons", "mcnemar", "bagging_vs_boosting", "ranks", "rank_comparisons"),
     *("confusion", "curves", "timings", "problems", "shortlist", "choice"),
