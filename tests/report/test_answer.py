@@ -74,7 +74,8 @@ def test_a_scheme_that_refutes_the_first_stands_beside_the_headline():
     tables = joined({name: rows[rows["scheme"] == "cv"] for name, rows in tables.items() if "scheme" in rows}, poor)
     opening = " ".join(leaderboard(outline, tables).split("\n\n")[0].split())
     assert opening.startswith("a is the choice on toy, but its score does not hold under every scheme.")
-    assert f"(batch), the AUC of a is {row(poor['estimates'], model='a', measure='auc').value:.2f}" in opening
+    shown = float(opening.partition("(batch), the AUC of a is ")[2].split()[0])
+    assert shown == pytest.approx(row(poor["estimates"], model="a", measure="auc").value, abs=0.005)
     assert "no model clearly beats guessing" in opening
 
 

@@ -1,8 +1,13 @@
+import re
+from pathlib import Path
+
+from foldwise.report import methods as methods_module
 from foldwise.report import prose
+from foldwise.report.bibliography import bibtex
 from foldwise.report.methods import paragraph
 from foldwise.report.results import Results
 from foldwise.settings.outline import ModelOutline
-from tests.report.made_studies import SKILLS, study
+from tests.report.made_studies import SKILLS, study, with_summary
 
 
 def test_the_methods_name_only_what_was_run():
@@ -10,7 +15,18 @@ def test_the_methods_name_only_what_was_run():
     tables["estimates"] = tables["estimates"].query("model != 'adaboost-tree'")
     methods = paragraph(Results(outline, tables))
     assert "4 models on toy (200 rows, 2 features, 2 classes)" in prose.plain(methods)
-    assert prose.cited(methods) == ["breiman1984", "breiman1996", "chen2016", "hothorn2008", "nadeau2003"]
+    assert prose.cited(methods) == [
+        *(
+            "breiman1984",
+            "breiman1996",
+            "chen2016",
+            "hothorn2008",
+            "hsu1984",
+            "lei2020",
+            "nadeau2003",
+            "tsamardinos2018",
+        )
+    ]
 
 
 def test_the_methods_name_the_allowance_for_the_cut_where_it_applies():
@@ -36,3 +52,28 @@ def test_the_methods_claim_nothing_about_fits_made_elsewhere():
     methods = paragraph(Results(outline, tables))
     assert "were made elsewhere" in methods
     assert "preprocessing" not in methods
+
+
+def test_the_methods_say_what_was_done_to_the_data():
+    outline, tables = study({"a": 1, "b": 2}, rows=40)
+    facts = {"missing_values": 7, "left_out": {"id": "it names the rows"}, "details": {"rows_without_target": 3}}
+    methods = prose.plain(paragraph(Results(with_summary(outline, **facts), tables)))
+    for words in ("left out 3 rows", "no model saw id (it names the rows)", "training mean", "class of toy was yes"):
+        assert words in methods
+
+
+def test_the_methods_give_the_steps_and_how_tuning_was_done():
+    outline, tables = study({"a": 1, "b": 2}, rows=40)
+    settings = {"select": {"k": 5}, "balance": "smote", "threshold": {"sensitivity": 0.9}, "tune": {"k": [1, 3]}}
+    models = [outline.models[0].model_copy(update={"settings": settings}), outline.models[1]]
+    written = {"measure": "auc", "tuning": {"folds": 3}, "learners": {}}
+    methods = paragraph(Results(outline.model_copy(update={"models": models, "study": written}), tables))
+    for words in ("best 5 features", "SMOTE", "sensitivity of 0.9", "optimised AUC by 3-fold cross-validation"):
+        assert words in prose.plain(methods)
+    assert "chawla2002" in prose.cited(methods)
+
+
+def test_every_work_that_the_methods_can_cite_is_in_the_bibliography():
+    keys = re.findall(r"'([a-z]+\d{4})'|\"([a-z]+\d{4})\"", Path(methods_module.__file__).read_text())
+    assert len(keys) > 15
+    assert all(key[-4:] in bibtex(key) for key in map("".join, keys))

@@ -5,10 +5,11 @@ from foldwise.settings.outline import SchemeOutline
 TESTS = {
     "mcnemar_exact": "McNemar's exact test",
     "mcnemar_clustered": "McNemar's test for clustered rows",
-    "mcnemar_5x2": "McNemar's test on the mean 5×2 table",
+    "mcnemar_5x2": "McNemar's test on the mean table of the ten random halves",
     "delong": "DeLong's test",
     "bootstrap": "a paired bootstrap",
     "guarded_t": "the guarded t-test",
+    "nested_t": "a t-test with a measured variance",
 }
 
 
@@ -24,6 +25,6 @@ def why_no_verdict(scheme: SchemeOutline) -> str:
     if overlap := scheme.declared.overlap:
         return (
             f"There is no verdict. {overlap}, so no test on them holds its error rate. "
-            "Add kfold or five_by_two to the study for one."
+            "Add nested or kfold to the study for one."
         )
     return "There is no verdict, since too few test rows or splits define this measure."

@@ -20,6 +20,18 @@ from foldwise.settings.tuning import Tuning
 _EVERY = 1000
 _IDLE = (("prune", False), ("random_cuts", False), ("subsample", 1))
 """Settings that switch nothing on."""
+_VARIANCES = {
+    "guarded_t": (
+        "The guarded t-test is foldwise's own: to the sampling variance of the test rows it adds a bound on what the "
+        f"overlapping training sets contribute, in the manner of the corrected resampled t-test{cite('nadeau2003')}."
+    ),
+    "nested_t": (
+        "The measured variance is foldwise's own: to the sampling variance of the test rows it adds what the rows "
+        "contribute in training, as measured by refitting without each pair of folds; nested cross-validation"
+        f"{cite('bates2024')} uses the same fits."
+    ),
+    "mcnemar_5x2": "The variance of that mean table was taken as 11/20 of one table's, to allow for the halves' overlap.",
+}
 _HONEST = {
     "nested": f"repeating the choice on each training set's inner folds{cite('varma2006')}",
     "bootstrap": f"bootstrap bias correction{cite('tsamardinos2018')}",
@@ -212,11 +224,7 @@ def _tests(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
     ]
     if phrases:
         yield f"We tested differences with {', and with '.join(phrases)}."
-        if (used["test"] == "guarded_t").any():
-            yield (
-                f"The guarded t-test is foldwise's own: the corrected resampled t-test{cite('nadeau2003')}, "
-                "widened for the sampling variance of the test rows."
-            )
+        yield from (_VARIANCES[test] for test in dict.fromkeys(used["test"]) if test in _VARIANCES)
         holdouts = [scheme.name for scheme in results.outline.schemes if scheme.declared.draws_training_set]
         if (used["test"].isin(["delong", "bootstrap"]) & used["scheme"].isin(holdouts)).any():
             yield (

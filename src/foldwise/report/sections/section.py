@@ -13,7 +13,6 @@ from foldwise.report.results import Results
 from foldwise.report.shapes import FigureSpec, Shape
 from foldwise.settings.outline import DatasetOutline
 
-
 Item = str | DisplayTable | FigureSpec | Leaderboard
 
 
