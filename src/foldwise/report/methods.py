@@ -30,7 +30,7 @@ _VARIANCES = {
         "contribute in training, as measured by refitting without each pair of folds; nested cross-validation"
         f"{cite('bates2024')} uses the same fits."
     ),
-    "mcnemar_5x2": "The variance of that mean table was taken as 11/20 of one table's, to allow for the halves' overlap.",
+    "mcnemar_5x2": "The mean table's variance was taken as 11/20 of one table's, to allow for the halves' overlap.",
 }
 _HONEST = {
     "nested": f"repeating the choice on each training set's inner folds{cite('varma2006')}",
