@@ -33,7 +33,8 @@ def test_a_better_lda_is_found_and_its_interval_is_about_the_right_width():
 
 
 def test_the_interval_of_f1_allows_for_the_luck_of_the_class_shares():
-    assert summary.coverage(seen_in(worlds.World(shift=0, learners=("lda",)), 15, ("f1",))).value.mean() >= 0.9
+    seen = seen_in(worlds.World(shift=0, learners=("lda",)), 15, ("error", "f1"))
+    assert summary.coverage(seen).query("measure == 'f1'").value.mean() >= 0.9
 
 
 def test_the_honest_score_of_useless_models_is_chance():
