@@ -1,10 +1,8 @@
 executor: slurm
 jobs: 100
-# Each retry asks for twice the memory and three times the time.
+# Each retry asks for twice the memory and three times the time, up to what the partition allows.
 retries: 2
 latency-wait: 60
-# sacct hangs where accounting is off.
-slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 2
 
 # Name your account and partition here, or in a profile of your own (docs/cluster.md).

@@ -31,7 +31,8 @@ def configuration():
         "SchedulerParameters": "batch_sched_delay=0",
         "SlurmdParameters": "config_overrides",
         "NodeName": f"{node} NodeAddr={ADDRESS} CPUs=4 RealMemory={psutil.virtual_memory().total >> 20}",
-        "PartitionName": "all Nodes=ALL Default=YES",
+        "PartitionName": "all Nodes=ALL Default=YES MaxTime=12",
+        "MinJobAge": 2,  # It forgets an ended job almost at once, and keeps no accounts.
     }
     for daemon in ("Slurmctld", "Slurmd"):
         cluster |= {f"{daemon}PidFile": HOME / f"{daemon}.pid", f"{daemon}LogFile": HOME / f"{daemon}.log"}

@@ -8,7 +8,7 @@ import pytest
 
 # Cancel the job in which the probe hangs. The study is ruined first, since queued jobs must not read it.
 SCRIPT = """
-"$0" run study.yaml --profile slurm & run=$!
+"$0" run study.yaml --profile slurm -- --latency-wait 3 & run=$!
 until [ -e hanging ]; do kill -0 $run || exit 99; sleep 0.1; done
 rm broken
 echo 'learners: [' > study.yaml
@@ -38,5 +38,8 @@ def test_slurm_gives_the_report_of_a_local_run_although_a_job_is_cancelled(folde
     done = subprocess.run(command, cwd=other_folder.path, capture_output=True, text=True, timeout=400)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "1234M 7:00" in (other_folder / "queue.txt").read_text()
-    assert "CANCELLED" in "".join(log.read_text() for log in other_folder.path.glob(".snakemake/log/*"))
+    # The retry would ask for 21 minutes, which is past the partition's limit.
+    assert "mem_mb=2468" in (log := "".join(log.read_text() for log in other_folder.path.glob(".snakemake/log/*")))
+    assert "runtime=12" in log
+    assert "runtime=21" not in log
     assert other_folder.report() == folder.report()

@@ -43,3 +43,17 @@ def test_a_cache_folder_that_cannot_be_made_is_explained(tmp_path):
     (tmp_path / "file").touch()
     code = "try: import foldwise.trees.kernels.weakest_link\nexcept ValueError as error: print(error)"
     assert "Set NUMBA_CACHE_DIR" in start(code, NUMBA_CACHE_DIR=tmp_path / "file").communicate()[0]
+
+
+def test_a_warm_cache_serves_although_it_cannot_be_written_to(tmp_path):
+    assert start(COMPILE, NUMBA_CACHE_DIR=tmp_path).communicate()[0] == f"1 {tmp_path}\n"
+    # Permissions do not bind root, so the folder is made to refuse every write from within.
+    read_only = f"""
+import os, sys
+os.access = lambda path, mode: False
+def refuse(event, arguments):
+    if event == "open" and str(arguments[0]).startswith({str(tmp_path)!r}) and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+        raise PermissionError(arguments[0])
+sys.addaudithook(refuse)
+"""
+    assert start(read_only + COMPILE, NUMBA_CACHE_DIR=tmp_path).communicate()[0] == f"0 {tmp_path}\n"

@@ -136,6 +136,14 @@ class Job(Settings):
     """Whether to keep the outputs that are there, as from the attempt before."""
     megabytes: int = 3000
     minutes: int = 30
+    most_minutes: int | None = None
+    """What the cluster allows, past which a job would wait for ever."""
+    most_megabytes: int | None = None
+
+    def request(self, attempt: int) -> tuple[int, int]:
+        """Megabytes and minutes. Each retry asks for twice the memory and three times the time."""
+        megabytes, minutes = self.megabytes * 2 ** (attempt - 1), self.minutes * 3 ** (attempt - 1)
+        return min(megabytes, self.most_megabytes or megabytes), min(minutes, self.most_minutes or minutes)
 
     def run(self, workers: Workers, log: Path | None, can_ask_for_more: bool = False) -> None:
         """A call that fails leaves a note in place of its output, and its neighbours go on.

@@ -22,6 +22,7 @@ from foldwise.jobs.calls import Draw, Evaluate, Job
 from foldwise.jobs.graph import Graph
 from foldwise.jobs.launch import REQUEST, conclude
 from foldwise.jobs.session import Session
+from foldwise.jobs.slurm import partition_limits, remember_jobs
 from foldwise.jobs.upkeep import Holdings
 from foldwise.plan.survey import named_files
 from foldwise.settings.study import Study, parse_study
@@ -67,15 +68,10 @@ class SpawnedRun:
         return named
 
     def resources(self, output: str) -> dict[str, Callable[..., int]]:
-        """Each retry asks for twice the memory and three times the time."""
-
-        def megabytes(wildcards: Any, attempt: int) -> int:
-            return self.job(_filled(output, wildcards)).megabytes * 2 ** (attempt - 1)
-
-        def minutes(wildcards: Any, attempt: int) -> int:
-            return self.job(_filled(output, wildcards)).minutes * 3 ** (attempt - 1)
-
-        return {"mem_mb": megabytes, "runtime": minutes}
+        return {
+            "mem_mb": lambda wildcards, attempt: self.job(_filled(output, wildcards)).request(attempt)[0],
+            "runtime": lambda wildcards, attempt: self.job(_filled(output, wildcards)).request(attempt)[1],
+        }
 
     def job(self, output: str) -> Job:
         return Job.model_validate(read_json(_frozen(output)))
@@ -126,6 +122,7 @@ class MainRun(SpawnedRun):
                 self.checkpoints.await_data.get()
             if (job := self._graph.job(self.folder.page if output == self.page else Path(output))) is None:
                 raise StudyError(f"the study makes no {output}. `snakemake --summary` lists its files.")
+            job = job.model_copy(update=self._limits)
             if self._executes and (self._nodes or not self.workflow.execution_settings.use_threads):
                 write_json(_frozen(output), job.model_dump(mode="json"))
             self.jobs[output] = job
@@ -208,10 +205,24 @@ class MainRun(SpawnedRun):
             if self._executes and not is_published:
                 self.folder.publication.unlink(missing_ok=True)
                 holdings.set_aside_others()
+            if self._on_slurm:
+                remember_jobs(layout.FROZEN.absolute() / "slurm")
         is_idle = is_published and self.folder.complete.exists() and not (forced.forceall or forced.forcerun)
         if is_idle and self._executes and not self.is_module:
             conclude(self.folder)
         return graph
+
+    @cached_property
+    def _limits(self) -> dict[str, int | None]:
+        if not self._on_slurm:
+            return {}
+        defaults = getattr(self.workflow.resource_settings.default_resources, "args", ())
+        named = [name for each in defaults if each.startswith("slurm_partition=") for name in re.split("[=,'\"]", each)]
+        return dict(zip(("most_minutes", "most_megabytes"), partition_limits(named), strict=True))
+
+    @property
+    def _on_slurm(self) -> bool:
+        return self._executes and self.workflow.executor_plugin.name == "slurm"
 
     @property
     def _executes(self) -> bool:

@@ -3,12 +3,14 @@
 A `kernel` is called from Python, and a `step` from compiled code. Neither allocates, so neither counts references.
 """
 
-from collections.abc import Callable
-from contextlib import nullcontext
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from hashlib import blake2b
 from inspect import get_annotations
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, TypeVar, cast
 
 import numba
@@ -17,7 +19,7 @@ from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
 from numba import types
 
 from foldwise.errors import StudyError
-from foldwise.trees.kernels.location import cache_folder
+from foldwise.trees.kernels.location import cache_folder, copy_files
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -47,7 +49,11 @@ def summing_step(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile the function now, for the one signature that its annotations give, or load it from the cache."""
     signature = tuple(_numba_type(hint) for name, hint in get_annotations(function).items() if name != "return")
-    folder = _processor_folder()
+    with _writable(_processor_folder()) as folder:
+        return cast(Function, _compiled(function, signature, folder))
+
+
+def _compiled(function: Any, signature: tuple[Any, ...], folder: Path) -> Any:
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
     try:
         compiled = numba.njit(cache=True, **_OPTIONS)(function)
@@ -56,10 +62,20 @@ def kernel(function: Function) -> Function:
     done = folder / f"{function.__name__}.done"
     with nullcontext() if done.exists() else _lock(done):
         compiled.compile(signature)
-        if not done.exists():
-            done.touch()
+        done.touch()
     compiled.disable_compile()
-    return cast(Function, compiled)
+    return compiled
+
+
+@contextmanager
+def _writable(folder: Path) -> Iterator[Path]:
+    """numba will not read a cache that it cannot write to, as in a container, so it gets a passing copy."""
+    if os.access(folder, os.W_OK):
+        yield folder
+        return
+    with TemporaryDirectory() as copy:
+        copy_files(folder, Path(copy))
+        yield Path(copy)
 
 
 def unchecked(compiled: Function) -> Function:

@@ -1,6 +1,7 @@
 """Where the compiled kernels are kept."""
 
 import os
+import shutil
 import sys
 from functools import cache
 from hashlib import blake2b
@@ -23,3 +24,10 @@ def _build() -> str:
 def cache_folder() -> Path:
     parent = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("foldwise", appauthor=False)
     return Path(parent) / f"kernels-{_build()}"
+
+
+def copy_files(source: Path, target: Path) -> None:
+    """Without their permissions, so that the copy of a read-only cache can be written to."""
+    for path in filter(Path.is_file, source.rglob("*")):
+        (copy := target / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
