@@ -16,6 +16,7 @@ import pandas as pd
 from foldwise.datasets.reading.dataframes import write_frame
 from foldwise.errors import StudyError
 from foldwise.store.columnar import read_frames
+from foldwise.store.report_files import SCRATCH
 
 
 class Tables(dict[str, pd.DataFrame]):
@@ -54,7 +55,7 @@ def run(
     """
     if cores is not None and cores < 1:
         raise StudyError(f"cores: found {cores}, but it should be at least 1.")
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory(prefix=SCRATCH) as scratch:
         order, answer = Path(scratch, "order.json"), Path(scratch, "answer.json")
         arguments = [study, settings, cores, [profile] if profile else [], list(flags)]
         order.write_text(json.dumps(arguments, default=lambda value: _plain(value, scratch)))
@@ -80,7 +81,7 @@ def compare(predictions: str | PathLike[str] | pd.DataFrame, **options: Any) -> 
     """Write the report from predictions made elsewhere, with the options of `foldwise compare`."""
     from foldwise.jobs.compare import compare_file
 
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory(prefix=SCRATCH) as scratch:
         return _tables(*compare_file(Path(_plain(predictions, scratch, "predictions")), options))
 
 

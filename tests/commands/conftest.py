@@ -83,7 +83,7 @@ class Folder:
 
     def start(self, *arguments, program="foldwise", **more):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen([BIN / program, *arguments], cwd=self.path, env=self.env, **pipes, **more)
+        return subprocess.Popen([BIN / program, *arguments], cwd=self.path, env=self.env, **pipes | more)
 
     def command(self, *arguments, status=0, **more):
         process = self.start(*arguments, **more)

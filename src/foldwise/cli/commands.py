@@ -167,7 +167,8 @@ def clean(studies: tuple[str, ...], dry_run: bool, **options: Any) -> None:
     from foldwise.jobs.upkeep import clean as remove_unused
 
     session = Session()
-    session.lock()
+    if not dry_run:
+        session.lock()
     count, size = remove_unused([session.open(study, _given(options)) for study in studies], dry_run)
     click.echo(f"{'Would remove' if dry_run else 'Removed'} {count:,} unused files ({size / 1e6:,.1f} MB).")
 
@@ -188,7 +189,10 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # this process computes little, and idle BLAS threads spin
     try:
-        foldwise(prog_name="foldwise", standalone_mode=False)
+        try:
+            foldwise(prog_name="foldwise", standalone_mode=False)
+        finally:
+            sys.stdout.flush()
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
@@ -197,3 +201,8 @@ def main() -> None:
     except (StudyError, CannotWrite) as error:
         click.echo(f"foldwise: {error}", err=True)
         sys.exit(BAD_INPUT if isinstance(error, StudyError) else 1)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python writes again as it ends
+        if not isinstance(error, BrokenPipeError):
+            click.echo(f"foldwise: {error.filename or 'cannot write the output'}: {error.strerror or error}.", err=True)
+        sys.exit(1)

@@ -118,11 +118,12 @@ class Draw(Call):
 
 class Report(Call):
     plan: Path
+    source: str
 
     def __call__(self) -> None:
         from foldwise.jobs.write_report import report_study
 
-        report_study(self.plan)
+        report_study(self.plan, self.source)
 
 
 class Job(Settings):

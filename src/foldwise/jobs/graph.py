@@ -8,6 +8,7 @@ from math import ceil
 from pathlib import Path
 
 from foldwise.jobs.calls import Draw, Evaluate, Fit, Job, Report
+from foldwise.jobs.session import source_of
 from foldwise.jobs.surveying import preparation
 from foldwise.jobs.upkeep import RECEIPT, Holdings
 from foldwise.plan.records import Block, Cell, PlannedPanel, ReportOrder
@@ -121,7 +122,9 @@ class Graph:
             "tables": tuple(panel.evaluation for panel in panels),
             "figures": tuple(panel.drawings for panel in panels if panel.drawings),
         }
-        return Job(inputs=inputs, calls=(Report(output=self.folder.page, plan=order),))
+        return Job(
+            inputs=inputs, calls=(Report(output=self.folder.page, plan=order, source=source_of(self.plan.study)),)
+        )
 
     def _outline_of(self, panel: PlannedPanel) -> Outline:
         return self.plan.outline.model_copy(update={"datasets": (panel.dataset,), "study": {}, "versions": {}})

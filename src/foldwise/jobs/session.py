@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
+from platformdirs import user_cache_path
 
 from foldwise.errors import CannotWrite, StudyError
 from foldwise.jobs.surveying import survey
@@ -23,6 +24,8 @@ from foldwise.settings.study import Study, TopLevel, parse_study
 from foldwise.settings.study_file import SUFFIXES, load_study
 from foldwise.store import layout
 from foldwise.store.keys import code_key, key_of, package_key
+from foldwise.store.report_files import lasting_name
+from foldwise.trees.kernels import location
 from foldwise.workers.pool import Workers
 
 ORIGIN = "the table's study"
@@ -37,6 +40,7 @@ class Session:
         try:
             layout.CACHE.mkdir(parents=True, exist_ok=True)
             layout.LOG.open("ab").close()
+            use_writable_cache()
         except OSError as error:
             raise CannotWrite(f"cannot write in {layout.CACHE.absolute()}: {error.strerror}") from None
         self.workers = _workers(Path.cwd())
@@ -101,6 +105,27 @@ class Session:
             study = parse_study(document, Path.cwd(), top["name"], ORIGIN)
             found = survey(study, 1, self.workers, self.cores).datasets[0]
         return document | starter_sections(found.facts.summary, shape_of(found), found.facts.moments, effort)
+
+
+def source_of(study: Study) -> str:
+    """What tells a study from another of the same name: its file, or its table and target. Empty for a script's."""
+    if study.origin == ORIGIN:
+        (dataset,) = study.datasets.values()
+        table = lasting_name(dataset.path) if dataset.path else dataset.type
+        return f"{table} with target {dataset.target}" if table and dataset.target is not None else table or ""
+    return lasting_name(study.origin) if Path(study.origin).is_file() else ""
+
+
+def use_writable_cache() -> None:
+    """Where the user's cache folder is read-only, as in many containers, keep what would go there with the results."""
+    home = user_cache_path()
+    if os.access(next(path for path in (home, *home.parents) if path.exists()), os.W_OK):
+        return
+    warm = location.cache_folder()
+    os.environ["XDG_CACHE_HOME"] = str(fallback := layout.CACHE.absolute() / "home")
+    os.environ.setdefault("MPLCONFIGDIR", str(fallback / "matplotlib"))
+    if not location.cache_folder().exists():
+        location.copy_files(warm, location.cache_folder())
 
 
 def available_cores() -> int:

@@ -21,7 +21,7 @@ from foldwise.errors import CannotWrite, StudyError
 from foldwise.jobs.calls import Draw, Evaluate, Job
 from foldwise.jobs.graph import Graph
 from foldwise.jobs.launch import REQUEST, conclude
-from foldwise.jobs.session import Session
+from foldwise.jobs.session import Session, source_of
 from foldwise.jobs.slurm import partition_limits, remember_jobs
 from foldwise.jobs.upkeep import Holdings
 from foldwise.plan.survey import named_files
@@ -30,6 +30,7 @@ from foldwise.settings.study_file import load_study
 from foldwise.store import layout
 from foldwise.store.files import read_failure, read_json, write_json
 from foldwise.store.keys import key_of
+from foldwise.store.report_files import make_room
 from foldwise.workers.pool import CallFailed, Stopped, Workers
 
 KEYED_BY_CONTENT = ("data", "table")
@@ -203,6 +204,8 @@ class MainRun(SpawnedRun):
             if (is_alone and not is_published) or not self.folder.plan(holdings.plan.key).exists():
                 graph.order_report()
             if self._executes and not is_published:
+                known = (read_json(self.folder.publication) or {}).get("files", ())
+                make_room(self.folder.report, source_of(self.study), named_files(self.study), known)
                 self.folder.publication.unlink(missing_ok=True)
                 holdings.set_aside_others()
             if self._on_slurm:

@@ -10,7 +10,7 @@ import pandas as pd
 from foldwise.plan.records import Publication, ReportOrder
 from foldwise.records.tables import COLUMNS
 from foldwise.report.drawing import SavedFigure, draw_overview, draw_panel
-from foldwise.report.publish import publish, published_files
+from foldwise.report.publish import publish
 from foldwise.report.terminal import leaderboard
 from foldwise.settings.outline import Outline, Problem
 from foldwise.statistics.across import summarise
@@ -18,6 +18,7 @@ from foldwise.store import layout
 from foldwise.store.columnar import read_frames, write_frames
 from foldwise.store.files import inherited, read_failure, read_json, write_json
 from foldwise.store.keys import file_digest
+from foldwise.store.report_files import published_files
 
 
 def draw_stored(evaluation: Path, scheme: str, outline: Outline) -> list[Any]:
@@ -26,7 +27,7 @@ def draw_stored(evaluation: Path, scheme: str, outline: Outline) -> list[Any]:
     return [figure.model_dump(mode="json") for figure in figures]
 
 
-def report_study(plan: Path) -> None:
+def report_study(plan: Path, source: str) -> None:
     order = ReportOrder.model_validate(read_json(plan, sure=True))
     outline, folder = order.outline, layout.StudyFolder(order.outline.name)
     parts, figures, failures = [], [], []
@@ -39,7 +40,7 @@ def report_study(plan: Path) -> None:
         if reason:
             message = f"its tables or figures could not be made: {reason}"
             failures.append(Problem(kind="failed", dataset=dataset, scheme=scheme, message=message))
-    tables, figures = write_report(outline, parts, figures, [*failures, *order.problems])
+    tables, figures = write_report(outline, parts, figures, [*failures, *order.problems], source)
     write_frames(folder.report_tables, tables)
     publication = Publication(
         key=order.key,
@@ -53,7 +54,11 @@ def report_study(plan: Path) -> None:
 
 
 def write_report(
-    outline: Outline, parts: Iterable[Mapping[str, pd.DataFrame]], figures: list[SavedFigure], problems: list[Problem]
+    outline: Outline,
+    parts: Iterable[Mapping[str, pd.DataFrame]],
+    figures: list[SavedFigure],
+    problems: list[Problem],
+    source: str,
 ) -> tuple[dict[str, pd.DataFrame], list[SavedFigure]]:
     """Add what spans datasets to the panels' tables and figures, write the report, and return them all."""
     pieces = defaultdict(list)
@@ -66,5 +71,5 @@ def write_report(
     tables["problems"] = pd.DataFrame([problem.model_dump() for problem in problems], columns=COLUMNS["problems"])
     tables |= summarise(outline, tables)
     figures = [*draw_overview(outline, tables, layout.FIGURES), *figures]
-    publish(outline, tables, figures, layout.FIGURES, layout.StudyFolder(outline.name).report)
+    publish(outline, tables, figures, layout.FIGURES, layout.StudyFolder(outline.name).report, source)
     return tables, figures

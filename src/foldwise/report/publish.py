@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from foldwise.records.tables import COLUMNS
@@ -14,8 +13,8 @@ from foldwise.report.saved_figure import SavedFigure
 from foldwise.report.spreadsheet import csv_bytes
 from foldwise.settings.outline import Outline
 from foldwise.store.files import is_partial, read_sealed, write_atomically
+from foldwise.store.report_files import PAGE, PROVENANCE, check_free, published_files
 
-_PAGE, _PROVENANCE = "index.html", "provenance.json"
 ANSWER = "answer.html"
 """The answer alone, which a notebook shows."""
 _ALWAYS = (
@@ -25,7 +24,9 @@ _ALWAYS = (
 """Written even when empty, so that a script can count on them."""
 
 
-def publish(outline: Outline, tables: Tables, figures: Sequence[SavedFigure], cache: Path, folder: Path) -> None:
+def publish(
+    outline: Outline, tables: Tables, figures: Sequence[SavedFigure], cache: Path, folder: Path, source: str = ""
+) -> None:
     """Files whose bytes are unchanged are left alone, and those that only an earlier report wrote are removed."""
     results = Results(outline, tables)
     page = Page(results)
@@ -41,26 +42,15 @@ def publish(outline: Outline, tables: Tables, figures: Sequence[SavedFigure], ca
     }
     written = sorted([*files, *images])
 
+    check_free(folder, [PAGE, PROVENANCE, *written])
     # The list of files goes first, so that it covers all that is there if this is cut short.
     _remove_leftovers(folder, written)
-    _update(folder / _PROVENANCE, _provenance(outline, written))
+    _update(folder / PROVENANCE, _provenance(outline, source, written))
     for path, content in files.items():
         _update(folder / path, content)
-    for path, source in images.items():
-        _update(folder / path, read_sealed(source))
-    _update(folder / _PAGE, page.html.encode())
-
-
-def published_files(folder: Path) -> list[str]:
-    """What the last report wrote in the folder, as opposed to what the user or an unfinished write left there."""
-    return [_PROVENANCE, _PAGE, *json.loads((folder / _PROVENANCE).read_bytes())["files"]]
-
-
-def holds_a_study(folder: Path) -> bool:
-    """Whether the folder has a report of models that foldwise fitted."""
-    with suppress(OSError, ValueError, KeyError):
-        return any(model["type"] != "outside" for model in json.loads((folder / _PROVENANCE).read_bytes())["models"])
-    return False
+    for path, cached in images.items():
+        _update(folder / path, read_sealed(cached))
+    _update(folder / PAGE, page.html.encode())
 
 
 def _latex_tables(page: Page) -> dict[str, str]:
@@ -89,9 +79,10 @@ def _captions(figures: Sequence[SavedFigure]) -> dict[str, str]:
     return {"figures/captions.txt": "\n".join(entries)} if entries else {}
 
 
-def _provenance(outline: Outline, files: list[str]) -> bytes:
+def _provenance(outline: Outline, source: str, files: list[str]) -> bytes:
     record = {
         "name": outline.name,
+        "source": source,
         "seed": outline.seed,
         "versions": dict(sorted(outline.versions.items())),
         "study": outline.study,
@@ -110,9 +101,7 @@ def _provenance(outline: Outline, files: list[str]) -> bytes:
 
 def _remove_leftovers(folder: Path, written: list[str]) -> None:
     """What the last report listed as its own, or left half written. A file that the user put there stays."""
-    stale: set[str] = set()
-    with suppress(FileNotFoundError, ValueError, KeyError):
-        stale = set(published_files(folder)).difference(written)
+    stale = set(published_files(folder)).difference(written)
     for path in [*folder.glob("*"), *folder.glob("figures/*"), *folder.glob("tables/*")]:
         if is_partial(path) or (path.parent != folder and path.relative_to(folder).as_posix() in stale):
             path.unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """Whose the files in a report's folder are. A report replaces only what its own `provenance.json` lists."""
 
 import json
+import os
 import sys
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -12,7 +13,14 @@ from foldwise.errors import StudyError, printable
 from foldwise.store.files import is_partial, link, write_atomically
 
 PAGE, PROVENANCE = "index.html", "provenance.json"
+SCRATCH = "foldwise-frames-"
+"""Begins the name of a folder that holds a script's data frames for the time of one call."""
 _WAY_OUT = "Move it, or give this report another name, with `name:` or --name."
+
+
+def lasting_name(path: str | Path) -> str:
+    """A file as a report names its source: from the working directory, or not at all if it is soon gone."""
+    return "" if any(part.startswith(SCRATCH) for part in Path(path).parts) else os.path.relpath(Path(path).resolve())
 
 
 def provenance_of(folder: Path) -> dict[str, Any]:
