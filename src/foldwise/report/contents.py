@@ -16,6 +16,7 @@ from foldwise.report.sections import (
     pairs,
     problems,
     scheme_bias,
+    selection,
     shortlist,
 )
 from foldwise.report.sections.section import Section, View
@@ -34,7 +35,7 @@ OF_SCHEME: Writers = (
     costs.sections,
 )
 """For every dataset and scheme, by the headline measure."""
-OF_DATASET: Writers = (drivers.sections, analyses.sections, data.sections)
+OF_DATASET: Writers = (drivers.sections, selection.sections, analyses.sections, data.sections)
 """For every dataset, under its first scheme."""
 OF_STUDY: Sequence[Callable[[Results], Iterator[Section]]] = (
     problems.sections,
