@@ -8,6 +8,7 @@ _HOMES = {
     "run": "foldwise.api",
     "compare": "foldwise.api",
     "estimator": "foldwise.models.estimator",
+    "load": "foldwise.saved.model",
     "StudyError": "foldwise.errors",
     # What a learner of one's own is written with.
     "Learner": "foldwise.records.learner",

@@ -1,0 +1,54 @@
+"""A saved model's predictions for a file of new rows."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise.datasets.reading.any_format import read_sheet
+from foldwise.datasets.reading.cells import as_text
+from foldwise.datasets.reading.names import require
+from foldwise.errors import StudyError
+from foldwise.report.spreadsheet import write_csv
+from foldwise.saved.model import SavedModel
+from foldwise.store.files import replacing
+
+
+def predict_file(saved: SavedModel, path: Path, ids: tuple[str, ...], **said: Any) -> tuple[pd.DataFrame, list[str]]:
+    """A line for each row, and what the user should know. The file is read as the training file was, unless `said`."""
+    about = saved.about
+    hints = {key: about["reading"].get(key) for key in ("encoding", "transposed")} | said
+    # A column's name helps to find the header.
+    known = saved.needed[:1] if about["reading"]["header"] and not hints["transposed"] else []
+    sheet = read_sheet(path, *known, **hints)
+    columns: dict[str, Any] = {"row": np.arange(len(sheet))}
+    for wanted in ids or filter(None, [sheet.row_names]):
+        name = require(wanted, list(sheet.columns), sheet.file, "--id", "column")
+        if name in ("row", "predicted") or name.removeprefix("p_") in about["classes"]:
+            raise StudyError(f"--id: the output has a column '{name}' of its own. Rename yours.")
+        columns[name] = as_text(sheet.columns[name]).to_pandas()
+    scores, labels, remarks = saved.score_sheet(sheet)
+    if labels is None:
+        return pd.DataFrame(columns | {"predicted": scores[:, 0]}), remarks
+    if not saved.model.calibrated:
+        scores = np.full_like(scores, np.nan)
+        remarks.append("The model gives no probabilities, so the p_ columns are empty. `calibrate` would give it some.")
+    columns["predicted"] = pd.Categorical.from_codes(labels, about["classes"])
+    return pd.DataFrame(
+        columns | {f"p_{name}": each for name, each in zip(about["classes"], scores.T, strict=True)}
+    ), remarks
+
+
+def write_predictions(frame: pd.DataFrame, path: Path) -> None:
+    """The whole file or nothing, and in place of none but earlier predictions."""
+    if path.exists() and not (path.is_file() and _holds_predictions(path)):
+        raise StudyError(f"{path} exists, and holds no predictions. Name another file with --output.")
+    with replacing(path) as partial:
+        write_csv(frame, partial)
+
+
+def _holds_predictions(path: Path) -> bool:
+    with path.open("rb") as file:
+        header = file.readline(1 << 16).strip().split(b",")
+    return header == [b""] or (header[0] == b"row" and b"predicted" in header and b"truth" not in header)

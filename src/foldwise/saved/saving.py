@@ -1,0 +1,63 @@
+"""Fitting a model on all the rows that it was validated on, and writing its file."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from foldwise.datasets.features import Features
+from foldwise.models.build import build
+from foldwise.models.fitting import fit_seed
+from foldwise.records.sample import Sample, Split
+from foldwise.records.table import Table
+from foldwise.resampling.units import study_rows
+from foldwise.saved import archive
+from foldwise.saved.model import numeric_places
+from foldwise.saved.novelty import Extent
+from foldwise.settings.models import Recipe
+from foldwise.settings.outline import DatasetOutline
+from foldwise.steps.validated import Thresholded
+
+
+def fit_and_save(
+    path: Path,
+    recipe: Recipe,
+    table: Table,
+    features: Features,
+    dataset: DatasetOutline,
+    about: Mapping[str, Any],
+    own_modules: Callable[[], Sequence[ModuleType]] = tuple,
+) -> list[str]:
+    """The outside test rows stay out, so that `fixed` has tested this very fit. Returns what had to be pickled.
+
+    `own_modules` tells, after the fit, which of the user's modules must travel with a pickle.
+    """
+    rows, judging, summary = study_rows(table), dataset.judging, dataset.summary
+    sample = Sample.of(rows).with_case_weights(table)
+    model = build(recipe).fit(table, sample, fit_seed(judging.seed, Split(0, 0, sample, rows[:0])))
+    if judging.threshold is not None and model.calibrated and not model.has_threshold:
+        model = Thresholded(model, table.classes.index(str(judging.positive)), judging.threshold, learnt=False)
+    kinds = [part.kind for part in recipe.parts()]
+    reads = set(model.selected or recipe.columns or summary.features) if any(kind.learns for kind in kinds) else set()
+    numeric = [j for j in numeric_places(features) if features.features[j].name in reads]
+    roles = {role for kind in kinds for role in kind.predicts_from}
+    described = {
+        **about,
+        "target": summary.target,
+        "classes": table.classes,
+        "positive": judging.positive,
+        "threshold": judging.threshold,
+        "rows": len(rows),
+        "reads": [name for name in summary.features if name in reads],
+        "group": summary.group if "group" in roles else None,
+        "time": summary.time if "time" in roles else None,
+        "recipe": recipe.model_dump(mode="json", exclude_defaults=True),
+        "chosen": model.chosen,
+    }
+    parts = {
+        "model": model,
+        "features": features.with_scores([vars(kind).get("column", "") for kind in kinds]).to_json(),
+        "prior": sample.prior(table),
+        "extent": Extent.of(table.x[: len(rows)], numeric),
+    }
+    return archive.write(path, described, parts, own_modules())
