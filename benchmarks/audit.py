@@ -1,4 +1,7 @@
-"""The audit's hit rate for each kind of leak, and its false alarms on independent rows."""
+"""The audit's hit rate for each kind of leak, and its false alarms on independent rows.
+
+python -m benchmarks.audit
+"""
 
 import tempfile
 from pathlib import Path
@@ -116,3 +119,7 @@ def false_alarm(seed):
         "a suspect": summary.suspects,
     }
     return next((name for name, raised in alarms.items() if raised), None)
+
+
+if __name__ == "__main__":
+    audit()

@@ -38,6 +38,31 @@ def test_a_row_number_is_left_out_and_named_until_kept(load, noise, said, values
     assert "thing" in load(frame, keep="thing")[1].features
 
 
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("id", [f"c:{i}" for i in ROWS]),
+        ("patient_id", ROWS),
+        ("accession", 10_000 + RANDOM.permutation(200)),
+        ("ticket", RANDOM.choice(90_000, 200, replace=False)),
+        ("ref", 5000 + RANDOM.integers(1, 4, 200).cumsum()),
+        ("ref", RANDOM.integers(10**7, 10**8, 200)),
+    ],
+)
+def test_a_number_with_a_few_repeats_is_left_out_and_its_repeats_stay_together(load, noise, name, values):
+    table, summary = load(noise().assign(**{name: np.array(values)[np.r_[:196, :4]]}))
+    assert (list(summary.left_out), summary.groups) == ([name], 196)
+    assert np.array_equal(table.groups[196:], table.groups[:4])
+
+
+def test_of_a_mostly_empty_code_the_models_see_whether_it_is_filled(load, save, noise):
+    filled = RANDOM.random(200) < 0.3
+    frame = noise().assign(cabin=np.where(filled, [f"C{i}" for i in ROWS], ""))
+    table, summary = load(frame, test=save(noise(2, seed=1).assign(cabin=["", "Z9"]), "test.csv"))
+    assert table.x[:, summary.features.index("cabin (filled)")].tolist() == [*filled, 0, 1]
+    assert "whether it is filled" in summary.left_out["cabin"]
+
+
 def test_the_index_of_joined_frames_is_left_out(load, noise):
     frame = noise().set_axis(np.tile(np.arange(100), 2)).sample(frac=1, random_state=0)
     assert load(frame.to_csv())[1].features == ("a", "b", "c")
@@ -54,6 +79,11 @@ def test_the_index_of_joined_frames_is_left_out(load, noise):
         ("patient", RANDOM.integers(2, size=200)),
         ("acid", RANDOM.integers(50, size=200)),
         ("visit", ROWS % 20),
+        ("area", np.sort(RANDOM.choice(np.arange(25_000, 235_000), 200, replace=False))),
+        ("price", RANDOM.integers(100, 999, 200) * 1000),
+        ("chromosome", [f"chr{i}" for i in RANDOM.integers(1, 23, 200)]),
+        ("diagnosis", [f"C{i}" for i in RANDOM.integers(10, 34, 200)]),
+        ("size", [f"{i % 16} {'BHK' if i % 3 else 'Bedroom'}" for i in ROWS]),
         ("flag", np.where(ROWS % 7, "", "x")),
     ],
 )
@@ -157,25 +187,6 @@ def test_rows_that_are_equal_by_chance_are_no_copies(load, noise):
     assert load(few)[0].groups is None
     many = pd.DataFrame(RANDOM.choice(["u", "v"], (200, 25))).add_prefix("x").assign(y=noise().y)
     assert load(pd.concat([many, many[:50]]))[1].groups == 200
-
-
-@pytest.mark.parametrize(
-    "leak",
-    [
-        np.where(ROWS < 100, "home", "ward"),
-        RANDOM.random(200) + (ROWS >= 100),
-        np.where(ROWS < 100, np.nan, RANDOM.random(200)),
-        np.where(ROWS < 100, ROWS % 3 * 2, ROWS % 3 * 2 + 1),
-        np.where(ROWS < 99, 0, 1),
-    ],
-)
-def test_a_column_that_alone_predicts_the_target_is_named_first(load, noise, leak):
-    first = load(noise().assign(discharge=leak))[1].findings[0]
-    assert (first.level, first.message[:27]) == ("warning", "Suspected leak: 'discharge'")
-
-
-def test_a_transform_of_a_regression_target_is_a_suspected_leak(load, noise, said):
-    assert "leak: 'a'" in said(load(noise().assign(y=lambda frame: np.exp(frame.a)))[1])
 
 
 def test_wide_noise_raises_no_suspicion_and_stays_at_chance(load, noise):

@@ -5,6 +5,7 @@ it rests on what the models are for, the user is asked.
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -65,6 +66,7 @@ def audit_rows(
     audit.tie_repeated_names()
     audit.ask_about_second_ids()
     audit.tie_copies()
+    audit.leave_out_crossing_copies()
     audit.tie_name_parts()
     audit.tie_repeating_columns()
     audit.tie_near_copies()
@@ -90,7 +92,6 @@ class _Audit:
         cases = Cases(screened.features, target, screened.hashes)
         groups = Groups() if group is None else named_groups(group, self.file)
         self.result = Independence(cases, np.arange(len(cases)), group, groups)
-        self.points: Points | None = None
         self.by_chance: Finding | None = None
         self.crossing: list[Ints] = []
         """The ties of copies that span too many of the named groups to join them."""
@@ -102,6 +103,10 @@ class _Audit:
     @property
     def ties(self) -> Ints | None:
         return self.result.groups.codes
+
+    @cached_property
+    def points(self) -> Points:
+        return Points.of(self.cases)
 
     def choose_group(self) -> None:
         """Of the repeating IDs, the one whose rows are most alike, or else the coarsest."""
@@ -116,7 +121,6 @@ class _Audit:
         self._group_by(best)
 
     def leave_out_interpolated(self) -> None:
-        self.points = Points.of(self.cases)
         if not len(made := interpolated_rows(self.cases, self.points)):
             return
         self._tell(
@@ -126,7 +130,6 @@ class _Audit:
             "are real, say `group: none` (--group none).",
         )
         self._keep_rows(np.setdiff1d(np.arange(len(self.cases)), made))
-        self.points = Points.of(self.cases)
         if len(interpolated_rows(self.cases, self.points)) > MANY_ROWS * len(self.cases):
             raise questions.about_interpolation(self.file)
 
@@ -180,7 +183,6 @@ class _Audit:
                 self.crossing.append(ties)
 
     def tie_near_copies(self) -> None:
-        assert self.points is not None
         if (ties := near_copies(self.cases, self.points, self.ties)) is None or not self._lasts_a_moment(ties):
             return
         rows = self.cases.sharing_values(ties.astype(float))
@@ -232,6 +234,7 @@ class _Audit:
             "groups to be kept together, and a model would know them from its training rows.",
         )
         self._keep_rows(np.flatnonzero(kept))
+        self.crossing = []
 
     def ask_about_order(self) -> None:
         cases, rows = self.cases, self.cases.shuffled
@@ -304,5 +307,6 @@ class _Audit:
         result = self.result
         result.cases, result.rows, result.groups = self.cases.take(rows), result.rows[rows], result.groups.take(rows)
         result.group = result.group and taken(result.group, rows)
+        vars(self).pop("points", None)
         self.time = self.time and taken(self.time, rows)
         self.ids = {taken(column, rows): role for column, role in self.ids.items()}

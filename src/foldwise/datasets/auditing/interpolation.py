@@ -15,6 +15,8 @@ COARSER = (1, 4, 12, 36)
 """The new rows may be rounded more coarsely than the finest of a column's values show."""
 NEAR_MISS, DECOY = 2.5, 4
 """In tolerances of rounding."""
+BLUR = 0.8
+"""Along smooth curves, blurred ends outnumber sharp ones. After SMOTE they are mostly under a tenth of them."""
 OVER_DECOYS = 4
 PROBED_ENDS = 4
 FEWEST_LINES = 5
@@ -29,8 +31,9 @@ class _Lines:
     """For each of some points."""
 
     between: Bools
-    missed: Bools
-    """Other lines pass just as near, as chance has it where points are dense."""
+    sharp: Ints
+    blurred: Ints
+    """Of its near ends with lines, those with no near misses and those with some, as along a curve or in a crowd."""
     directions: Floats
 
 
@@ -52,7 +55,9 @@ def interpolated_rows(cases: Cases, points: Points) -> Ints:
         factors = [factor for factor in COARSER if factor == 1 or factor * np.median(steps) < COARSE]
         lines = {factor: _distinct_lines(around, queries, factor * steps) for factor in factors}
         if most := max(lines.values()):
-            found.append(points.rows[members[_all_between(x, steps * max(f for f in lines if lines[f] >= 0.9 * most))]])
+            found.append(
+                points.rows[members[_all_between(x, steps * min(f for f in lines if lines[f] >= 0.95 * most))]]
+            )
     rows = np.concatenate(found)
     return np.flatnonzero(np.isin(cases.hashes, cases.hashes[rows])) if len(rows) else rows
 
@@ -71,7 +76,7 @@ def _distinct_lines(x: np.ndarray, queries: Ints, steps: Floats) -> int:
     directions = lines.directions[lines.between]
     # Columns derived from one another put rows on one line, or a few, while SMOTE draws many.
     distinct = int((~np.triu(np.abs(directions @ directions.T) > 0.99, 1).any(axis=0)).sum())
-    if distinct < max(FEWEST_LINES, LEAST_SHARE * len(queries), 2 * lines.missed.sum()):
+    if distinct < max(FEWEST_LINES, LEAST_SHARE * len(queries)) or lines.blurred.sum() > BLUR * lines.sharp.sum():
         return 0
     # Decoys lie just beside the queries, towards other rows, and so are on lines only as often as chance has it.
     towards = (x[(queries + shift) % len(x)] - x[queries] for shift in (1, 2, 3))
@@ -102,7 +107,7 @@ def _lines(x: np.ndarray, queries: Ints, steps: Floats, near_ends: int, towards:
     neighbours, distances = nearest(x, queries, min(near_ends + 6, len(x) - 1))
     # A point that is all but the query gives no direction.
     ends = np.take_along_axis(neighbours, np.argsort(distances <= 2 * tolerance, axis=1, kind="stable"), 1)
-    between, missed = np.zeros((2, len(queries)), bool)
+    between, (sharp, blurred) = np.zeros(len(queries), bool), np.zeros((2, len(queries)), np.int64)
     directions = np.zeros((len(queries), x.shape[1]))
     pool = x.astype(float)
     places = pool[queries]
@@ -128,6 +133,7 @@ def _lines(x: np.ndarray, queries: Ints, steps: Floats, near_ends: int, towards:
             valid = (lengths[:, 0] > 2 * tolerance) & ((np.abs(offsets) > steps).sum(axis=1) >= FEWEST_COLUMNS)
             on_line = valid & (hits > 0) & (near < 2 * hits + 1) & (hits < len(x) / 4)
             between[block] |= on_line
-            missed[block] |= valid & (near > 2 * hits)
+            sharp[block] += on_line & (near == hits)
+            blurred[block] += valid & (near > hits)
             directions[block][on_line] = units[on_line]
-    return _Lines(between, missed & ~between, directions)
+    return _Lines(between, sharp, blurred, directions)

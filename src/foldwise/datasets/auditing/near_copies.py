@@ -58,7 +58,7 @@ def near_copies(cases: Cases, points: Points, ties: Ints | None) -> Ints | None:
     clustered = np.flatnonzero(gaps.p <= level)
     inner, outer = (np.median(gaps.distances[clustered, gaps.inside[clustered] - side]) for side in (1, 0))
     size = int(np.quantile(gaps.inside[clustered], 0.95))
-    radius = min(3 * inner, (inner + outer) / 2)
+    radius = min(max(3 * np.median(gaps.distances[clustered, 0]), inner), (inner + outer) / 2)
     first, second, lengths = _links(x, size, radius, max(level, 1e-2))
     for reach in (radius, 0.85 * radius, 0.7 * radius, 0.5 * radius, 0):
         short = lengths <= reach
