@@ -77,6 +77,7 @@ class Folder:
             "ensembles": [],
             "references": [],
             "resampling": {"cv": {"type": "kfold", "folds": 3}},
+            "explain": False,
             "figures": {"formats": ["svg"]},
         }
         (self / f"{name}.yaml").write_text(yaml.safe_dump(study | sections, sort_keys=False))

@@ -24,3 +24,17 @@ rule evaluate:
         **foldwise.resources(layout.EVALUATION),
     run:
         foldwise.make(output[0], log[0])
+
+
+rule explain:
+    """Find what drives the model that a dataset's evaluation recommends, and the formulas of its linear models."""
+    input:
+        unpack(foldwise.inputs(layout.EXPLANATION)),
+    output:
+        layout.EXPLANATION,
+    log:
+        layout.EXPLAIN_LOG,
+    resources:
+        **foldwise.resources(layout.EXPLANATION),
+    run:
+        foldwise.make(output[0], log[0])

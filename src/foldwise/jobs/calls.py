@@ -12,7 +12,7 @@ from foldwise.plan.records import Block, Cell, PlannedPanel
 from foldwise.settings.base import Settings
 from foldwise.settings.datasets import Request
 from foldwise.settings.outline import Outline
-from foldwise.store.files import inherited, link, read_failure, write_failure, write_json
+from foldwise.store.files import conditions_of, inherited, link, read_failure, write_failure, write_json
 from foldwise.workers.pool import CallFailed, OutOfMemory, Terminated, TimedOut, Workers
 
 
@@ -102,15 +102,37 @@ class Evaluate(Call):
         return []
 
 
+class Explain(Call):
+    panel: PlannedPanel
+    folder: Path
+    timeout: float | None
+
+    def __call__(self) -> None:
+        from foldwise.jobs.explain import chosen_cells, write_explanation
+
+        cells = list(chosen_cells(self.panel))
+        for _, cell in cells:
+            (block,) = cell.blocks
+            # One that depends on outside files is made again, since those may have changed.
+            if conditions_of(block.path, thorough=True) != {}:
+                Fit(output=block.path, cell=cell, block=block, folder=self.folder, timeout=self.timeout)()
+        write_explanation(self.output, self.panel, cells)
+
+    def fails_with(self) -> list[Path]:
+        return [self.panel.evaluation]
+
+
 class Draw(Call):
     evaluation: Path
+    explanation: Path | None
     scheme: str
     outline: Outline
 
     def __call__(self) -> None:
         from foldwise.jobs.write_report import draw_stored
 
-        write_json(self.output, draw_stored(self.evaluation, self.scheme, self.outline), inherited([self.evaluation]))
+        sources = [path for path in (self.evaluation, self.explanation) if path]
+        write_json(self.output, draw_stored(sources, self.scheme, self.outline), inherited(sources))
 
     def fails_with(self) -> list[Path]:
         return [self.evaluation]
@@ -130,7 +152,7 @@ class Job(Settings):
     """What one job of Snakemake reads, does and asks of a cluster."""
 
     inputs: dict[str, tuple[Path, ...]]
-    calls: tuple[Prepare | Fit | Evaluate | Draw | Report, ...]
+    calls: tuple[Prepare | Fit | Evaluate | Explain | Draw | Report, ...]
     receipt: Path | None = None
     """The output of a bundle of blocks, which lists them."""
     resumes: bool = False
@@ -166,7 +188,7 @@ class Job(Settings):
                     raise
                 if isinstance(error, OutOfMemory) and can_ask_for_more:
                     short_of_memory.update([call.output, *related])
-                elif isinstance(error, TimedOut) and isinstance(call, Fit) and call.timeout:
+                elif isinstance(error, TimedOut) and isinstance(call, Fit | Explain) and call.timeout:
                     write_failure(call.output, f"a fit passed the timeout of {call.timeout:g} seconds")
                 else:
                     write_failure(call.output, str(error))

@@ -7,7 +7,7 @@ from functools import partial
 from math import ceil
 from pathlib import Path
 
-from foldwise.jobs.calls import Draw, Evaluate, Fit, Job, Report
+from foldwise.jobs.calls import Draw, Evaluate, Explain, Fit, Job, Report
 from foldwise.jobs.session import source_of
 from foldwise.jobs.surveying import preparation
 from foldwise.jobs.upkeep import RECEIPT, Holdings
@@ -48,6 +48,8 @@ class Graph:
         self._makers |= {receipt: partial(self._fit, paths, receipt) for receipt, paths in self.bundles.items()}
         for panel in self.plan.panels:
             self._makers[panel.evaluation] = partial(self._evaluate, panel)
+            if panel.explanation:
+                self._makers[panel.explanation] = partial(self._explain, panel)
             if panel.drawings:
                 self._makers[panel.drawings] = partial(self._draw, panel)
 
@@ -72,7 +74,10 @@ class Graph:
             key=plan.key,
             outline=plan.outline,
             problems=tuple(plan.problems),
-            panels=tuple((each.dataset.name, each.scheme.name, each.evaluation, each.drawings) for each in plan.panels),
+            panels=tuple(
+                (each.dataset.name, each.scheme.name, each.evaluation, each.explanation, each.drawings)
+                for each in plan.panels
+            ),
             ordered_at=time.time(),
         )
         write_json(path, order.model_dump(mode="json"))
@@ -105,21 +110,41 @@ class Graph:
         stored = len(panel.models) * tested * (len(summary.classes) + 4) * 8 / 1e6
         return Job(
             inputs={"table": (self.folder.table(panel.dataset.name),), "predictions": predictions},
-            calls=(Evaluate(output=panel.evaluation, panel=panel, outline=self._outline_of(panel)),),
+            calls=(
+                Evaluate(
+                    output=panel.evaluation,
+                    panel=panel.model_copy(update={"explaining": ()}),
+                    outline=self._outline_of(panel),
+                ),
+            ),
             megabytes=ceil(self._blocks[panel.files()[0]][0].megabytes + 3 * stored),
+        )
+
+    def _explain(self, panel: PlannedPanel) -> Job:
+        assert panel.explanation is not None
+        study, cells = self.plan.study, [cell for _, cell in panel.explaining]
+        seconds = max(_seconds(cell, cell.blocks[0]) for cell in cells)
+        return Job(
+            inputs={"table": (self.folder.table(panel.dataset.name),), "tables": (panel.evaluation,)},
+            calls=(Explain(output=panel.explanation, panel=panel, folder=study.folder, timeout=study.top.timeout),),
+            megabytes=ceil(max(cell.asked_megabytes or cell.megabytes for cell in cells)),
+            minutes=ceil(max(START_MINUTES + SLACK * seconds / 60, *(cell.asked_minutes or 0 for cell in cells))),
         )
 
     def _draw(self, panel: PlannedPanel) -> Job:
         assert panel.drawings is not None
         outline = self._outline_of(panel)
-        call = Draw(output=panel.drawings, evaluation=panel.evaluation, scheme=panel.scheme.name, outline=outline)
-        return Job(inputs={"tables": (panel.evaluation,)}, calls=(call,))
+        sources = {"evaluation": panel.evaluation, "explanation": panel.explanation}
+        call = Draw.model_validate(
+            {"output": panel.drawings, "scheme": panel.scheme.name, "outline": outline} | sources
+        )
+        return Job(inputs={"tables": tuple(filter(None, sources.values()))}, calls=(call,))
 
     def _report(self) -> Job:
         order, panels = self.folder.plan(self.plan.key), self.plan.panels
         inputs = {
             "plan": (order,),
-            "tables": tuple(panel.evaluation for panel in panels),
+            "tables": tuple(path for panel in panels for path in (panel.evaluation, panel.explanation) if path),
             "figures": tuple(panel.drawings for panel in panels if panel.drawings),
         }
         return Job(

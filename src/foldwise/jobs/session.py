@@ -67,6 +67,7 @@ class Session:
         code = StageCode(
             fit="foldwise.jobs.fit_block",
             evaluate=key_of(package_key("foldwise.statistics"), code_key("foldwise.jobs.evaluate_panel")),
+            explain=code_key("foldwise.jobs.explain"),
             report=key_of(package_key("foldwise.report"), code_key("foldwise.jobs.write_report")),
         )
         catalogue = Catalogue(study)

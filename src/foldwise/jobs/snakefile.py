@@ -18,7 +18,7 @@ from snakemake.logging import logger
 from tqdm import tqdm
 
 from foldwise.errors import CannotWrite, StudyError
-from foldwise.jobs.calls import Draw, Evaluate, Job
+from foldwise.jobs.calls import Draw, Evaluate, Explain, Job
 from foldwise.jobs.graph import Graph
 from foldwise.jobs.launch import REQUEST, conclude
 from foldwise.jobs.session import Session, source_of
@@ -167,7 +167,7 @@ class MainRun(SpawnedRun):
         if self.stopped or not self._nodes or self.page not in self.jobs:
             return
         self._make_way()
-        for stage in (Evaluate, Draw):
+        for stage in (Evaluate, Explain, Draw):
             for output, job in self.jobs.items():
                 if isinstance(job.calls[0], stage) and not Path(output).exists():
                     self._run(job, None)

@@ -87,7 +87,10 @@ class Holdings:
             if not all(map(self.find, blocks)) or not self.is_sound(panel.evaluation):
                 # These are about to be read, so damage inside them is worth finding now.
                 self._discard([panel.evaluation, *(path for path in blocks if not self.is_sound(path))])
-            if panel.drawings and not (self.find(panel.evaluation) and self._is_drawn(panel)):
+            if panel.explanation and not (self.find(panel.evaluation) and self.is_sound(panel.explanation)):
+                self._discard([panel.explanation])
+            sources = filter(None, (panel.evaluation, panel.explanation))
+            if panel.drawings and not (all(map(self.find, sources)) and self._is_drawn(panel)):
                 self._discard([panel.drawings])
 
     def set_aside_others(self) -> None:
@@ -111,12 +114,14 @@ class Holdings:
         plan = self.plan
         used = [*self._results(), *plan.survey.checks, plan.folder.plan(plan.key), *self.receipts()]
         used += [path(dataset.key) for dataset in plan.survey.datasets for path in (layout.table, layout.facts)]
+        used += [cell.blocks[0].path for panel in plan.panels for _, cell in panel.explaining]
         used += [file for panel in plan.panels for file in self._figure_files(panel) or ()]
         return {path.name for path in used}.union(publication.figures if (publication := self.publication()) else ())
 
     def _results(self) -> Iterator[Path]:
         yield from (block.path for cell in self.plan.cells for block in cell.blocks)
-        yield from (path for panel in self.plan.panels for path in (panel.evaluation, panel.drawings) if path)
+        for panel in self.plan.panels:
+            yield from filter(None, (panel.evaluation, panel.explanation, panel.drawings))
 
     @cached_property
     def _by_name(self) -> dict[str, list[Path]]:

@@ -21,9 +21,10 @@ from foldwise.store.keys import file_digest
 from foldwise.store.report_files import published_files
 
 
-def draw_stored(evaluation: Path, scheme: str, outline: Outline) -> list[Any]:
+def draw_stored(sources: list[Path], scheme: str, outline: Outline) -> list[Any]:
     """Draw the figures of the outline's one dataset, and list them."""
-    figures = draw_panel(outline, outline.datasets[0].name, scheme, read_frames(evaluation), layout.FIGURES)
+    tables = {name: table for path in sources if not read_failure(path) for name, table in read_frames(path).items()}
+    figures = draw_panel(outline, outline.datasets[0].name, scheme, tables, layout.FIGURES)
     return [figure.model_dump(mode="json") for figure in figures]
 
 
@@ -31,10 +32,15 @@ def report_study(plan: Path, source: str) -> None:
     order = ReportOrder.model_validate(read_json(plan, sure=True))
     outline, folder = order.outline, layout.StudyFolder(order.outline.name)
     parts, figures, failures = [], [], []
-    for dataset, scheme, evaluation, drawings in order.panels:
+    for dataset, scheme, evaluation, explanation, drawings in order.panels:
         if not (reason := read_failure(evaluation)):
             parts.append(read_frames(evaluation))
             failures += [Problem(**row) for row in parts[-1].pop("failures", pd.DataFrame()).to_dict("records")]
+            if explanation and (fault := read_failure(explanation)):
+                message = f"what drives the recommended model could not be found: {fault}"
+                failures.append(Problem(kind="failed", dataset=dataset, scheme=scheme, message=message))
+            elif explanation:
+                parts.append(read_frames(explanation))
         if drawings and not (reason := read_failure(drawings)):
             figures += map(SavedFigure.model_validate, read_json(drawings, sure=True))
         if reason:

@@ -1,6 +1,7 @@
 """Cells, the blocks that they are stored in, and their cache keys."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,6 +60,15 @@ class Cells:
             return self._add(place, recipe, [(0, splits)], ANALYSIS_FITS * seconds, name, arguments)
         bounds = effort.block_bounds(analysis.rounds, splits * seconds)
         return self._add(place, recipe, bounds, splits * seconds, name, arguments | {"rounds": analysis.rounds})
+
+    def spare(self, place: Place, recipe: Recipe, name: str, analysis: Analysis, judging: Judging) -> Cell:
+        """An analysis of one block that is not among the study's cells, and is kept with the spare results."""
+        aside = copy(self)
+        aside.by_key = {}
+        aside.analysis(place, recipe, name, analysis, judging)
+        (cell,) = aside.by_key.values()
+        (block,) = cell.blocks
+        return cell.model_copy(update={"blocks": (block._replace(path=layout.SPARE / block.path.name),)})
 
     def _add(
         self,

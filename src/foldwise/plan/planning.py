@@ -7,6 +7,7 @@ from foldwise.plan.applicability import check_model, check_predictions, count_sp
 from foldwise.plan.cells import Cells, Place
 from foldwise.plan.records import Cell, PlannedPanel
 from foldwise.plan.survey import Dataset, Survey
+from foldwise.settings.analyses import explaining
 from foldwise.settings.catalogue import Catalogue, NotApplicable
 from foldwise.settings.judging import judging, stakes, views
 from foldwise.settings.measures import MEASURES
@@ -38,6 +39,7 @@ class StageCode:
     fit: str
     """A module, whose hash each cell joins with that of its own model."""
     evaluate: str
+    explain: str
     report: str
 
 
@@ -93,6 +95,11 @@ def _check_against_data(catalogue: Catalogue, found: Survey) -> None:
                 f"{study.origin}: {place}: '{measure}' is for {MEASURES[measure].task}, but every target is taken as "
                 f"{summaries[0].task}. Choose another measure, or set the dataset's `task`."
             )
+
+
+def _sources(panel: PlannedPanel) -> list[str]:
+    """The keyed names of the files that hold a panel's tables."""
+    return [path.name for path in (panel.evaluation, panel.explanation) if path]
 
 
 def _views(dataset: Dataset) -> dict[str, tuple[str, ...]]:
@@ -162,14 +169,14 @@ class _Planner:
         looks = outline.model_dump_json(include={"figures", "models", "schemes"})
         panels = [self._with_drawings(panel, looks) for panel in self.panels]
         problems = [problem.model_dump() for problem in self.problems]
-        key = key_of(outline.model_dump_json(), problems, [panel.evaluation.name for panel in panels], self.code.report)
+        key = key_of(outline.model_dump_json(), problems, list(map(_sources, panels)), self.code.report)
         cells = list(self.cells.by_key.values())
         return Plan(study, outline, self.folder, self.found, panels, cells, self.problems, key)
 
     def _with_drawings(self, panel: PlannedPanel, looks: str) -> PlannedPanel:
         if panel.dataset.family is not None:
             return panel
-        key = key_of(panel.evaluation.name, looks, panel.dataset.model_dump_json(), self.code.report)
+        key = key_of(_sources(panel), looks, panel.dataset.model_dump_json(), self.code.report)
         return panel.model_copy(update={"drawings": self.folder.drawings(panel.dataset.name, panel.scheme.name, key)})
 
     def _schemes_of(self, dataset: Dataset) -> dict[str, Scheme]:
@@ -238,6 +245,16 @@ class _Planner:
             [(name, model, each.identity()) for name, model, each in analyses],
             self.code.evaluate,
         )
+        explained = self.study.top.explain and scheme.name == outline.schemes[0] and outline.family is None
+        cells = tuple(
+            (model, self.cells.spare(places[model], recipe, name, analysis, outline.judging))
+            for name, analysis in (explaining() if explained else {}).items()
+            if name not in self.study.analyses
+            and not (name == "importance" and scheme.declared.inference.leaves_one_out)
+            for model, recipe in recipes.items()
+            if analysis.applies_to(recipe.kind)
+        )
+        explanation = key_of(key, [cell.key for _, cell in cells], self.code.explain)
         return PlannedPanel(
             dataset=outline,
             scheme=scheme,
@@ -246,6 +263,8 @@ class _Planner:
             analyses=tuple(analyses),
             evaluation=self.folder.evaluation(dataset.name, scheme.name, key),
             drawings=None,
+            explaining=cells,
+            explanation=self.folder.explanation(dataset.name, scheme.name, explanation) if cells else None,
         )
 
     def _skip(self, dataset: Dataset, scheme: str, model: str, reason: NotApplicable) -> None:

@@ -109,6 +109,10 @@ class PlannedPanel(Settings):
     """The file of its tables."""
     drawings: Path | None
     """The list of its figures. The draws of a generator have none."""
+    explaining: tuple[tuple[str, Cell], ...] = ()
+    """Each model's cells that may explain the recommendation. The graph has no job for them, as few are needed."""
+    explanation: Path | None = None
+    """The file of their tables."""
 
     def sources(self) -> Iterator[tuple[str, str | None, Stored]]:
         """Each model with its predictions, and then with each analysis's name and results."""
@@ -126,8 +130,8 @@ class ReportOrder(Settings):
     key: str
     outline: Outline
     problems: tuple[Problem, ...]
-    panels: tuple[tuple[str, str, Path, Path | None], ...]
-    """Each one's dataset, scheme, evaluation and drawings."""
+    panels: tuple[tuple[str, str, Path, Path | None, Path | None], ...]
+    """Each one's dataset, scheme, evaluation, explanation and drawings."""
     ordered_at: float
     """Snakemake passes over a newer input whose content is the same."""
 

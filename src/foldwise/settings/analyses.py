@@ -121,3 +121,8 @@ ANALYSES: dict[str, type[Analysis]] = {
     "diversity": Diversity,
     "permutation": Permutation,
 }
+
+
+def explaining() -> dict[str, Analysis]:
+    """What every report shows unasked, at a size that costs little beside the study."""
+    return {"importance": Importance(splits=5, features=100, rows=1000), "coefficients": Coefficients()}

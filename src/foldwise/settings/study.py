@@ -39,6 +39,8 @@ class TopLevel(Settings):
     """Two models are `equivalent` when the interval of their difference lies within ± this."""
     control: Text | None = None
     """Compare each model with this one alone, instead of all pairs."""
+    explain: bool = True
+    """Show what drives the recommended model, and the coefficients of the linear ones."""
     timeout: Annotated[float, Field(gt=0, le=1e8)] | None = None
     """Seconds that one fit and its predictions may take."""
 

@@ -65,4 +65,10 @@ def _rank_gaps(gaps: Floats) -> Contrasts:
     """From datasets × pairs. A few ranks can agree by chance, so a small variance is moderated (Smyth 2004)."""
     own, df = gaps.var(axis=0, ddof=1), len(gaps) - 1
     variance = np.maximum(own, (df * own + BORROWED * own.mean()) / (df + BORROWED))
-    return Contrasts(gaps.mean(axis=0), np.sqrt(variance / len(gaps)), np.full(len(own), df + BORROWED))
+    # Swapping two ranks moves their summed gap by 2 or more, so half of that is the continuity correction.
+    mean = gaps.mean(axis=0)
+    return Contrasts(
+        np.sign(mean) * (np.abs(mean) - 1 / len(gaps)).clip(0),
+        np.sqrt(variance / len(gaps)),
+        np.full(len(own), df + BORROWED),
+    )

@@ -18,17 +18,19 @@ TABLES = CACHE / "tables"
 CHECKS = CACHE / "checks"
 FIGURES = CACHE / "figures"
 SPARE = CACHE / "spare"
-"""Results that their study no longer asks for, in case it does again."""
+"""Results that their study no longer asks for, or asks for only if some model is recommended."""
 
 STUDIES = CACHE / "studies"
 _STUDY = f"{STUDIES}/{{study}}"
 TABLE = _STUDY + "/tables/{dataset}.parquet"
 BLOCK = _STUDY + "/predictions/{dataset}/{scheme}/{model}/{block}"
 EVALUATION = _STUDY + "/evaluations/{dataset}/{scheme}/{key}.parquet"
+EXPLANATION = _STUDY + "/explanations/{dataset}/{scheme}/{key}.parquet"
 DRAWINGS = _STUDY + "/figures/{dataset}/{scheme}/{key}.json"
 PREPARE_LOG = _STUDY + "/logs/prepare/{dataset}.log"
 FIT_LOG = _STUDY + "/logs/fit/{dataset}.{scheme}.{model}.{block}.log"
 EVALUATE_LOG = _STUDY + "/logs/evaluate/{dataset}.{scheme}.{key}.parquet.log"
+EXPLAIN_LOG = _STUDY + "/logs/explain/{dataset}.{scheme}.{key}.parquet.log"
 DRAW_LOG = _STUDY + "/logs/draw/{dataset}.{scheme}.{key}.json.log"
 
 _SLUG_LETTERS = 40
@@ -84,6 +86,9 @@ class StudyFolder:
 
     def evaluation(self, dataset: str, scheme: str, key: str) -> Path:
         return self._path(EVALUATION, dataset, scheme, key=key)
+
+    def explanation(self, dataset: str, scheme: str, key: str) -> Path:
+        return self._path(EXPLANATION, dataset, scheme, key=key)
 
     def drawings(self, dataset: str, scheme: str, key: str) -> Path:
         return self._path(DRAWINGS, dataset, scheme, key=key)
