@@ -2,8 +2,8 @@
 
 python -m benchmarks.verdicts FOLDER [--parts PART ...] [--studies 200] [--seed 1] [--data FOLDER]
 
-Each study's observations are added to a file in FOLDER as they come, and a later run goes on from there. With
-`--studies 0` it only prints the tables.
+Each study's observations are added to a file in FOLDER as they come, and a later run goes on from there. Runs
+with different seeds may share the folder, and its tables pool them. With `--studies 0` it only prints those.
 """
 
 import argparse
@@ -73,7 +73,13 @@ def main() -> None:
             pd.DataFrame(seen, columns=COLUMNS).astype({"value": float}).to_csv(
                 file, mode="a", header=False, index=False
             )
-    stored = [pd.read_csv(file, names=COLUMNS) for file in files.values() if file.exists()]
+    stored = [
+        pd.read_csv(file, names=COLUMNS).assign(
+            study=lambda seen, name=file.stem: name + seen["study"].map("/{}".format)
+        )
+        for part in options.parts
+        for file in sorted(options.folder.glob(f"{part}-*.csv"))
+    ]
     for title, table in summary.tables(pd.concat(stored, ignore_index=True)) if stored else ():
         print(f"\n{title}\n{table.to_string()}")
 

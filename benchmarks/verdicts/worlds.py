@@ -54,7 +54,7 @@ class World:
         return [
             Table(
                 x=np.asfortranarray(noise[:, block] + shift * y[:, None] / (1 if self.shares else 2)),
-                y=y,
+                y=y if self.shares else y + 10,  # MAPE needs values far from 0.
                 columns=tuple(Column(f"x{j}") for j in range(FEATURES)),
                 classes=tuple(map(str, range(len(self.shares)))),
                 groups=groups if self.group_size > 1 else None,

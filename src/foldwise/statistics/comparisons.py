@@ -21,6 +21,8 @@ from foldwise.statistics.replicates import Spread
 from foldwise.statistics.simultaneous import Family, Noise
 from foldwise.statistics.variance import Variance, variance
 
+_VERDICTS = np.array(["unclear", "b", "a"], object)
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -48,11 +50,10 @@ class Comparison:
         ends = (outcome.low[chosen], outcome.high[chosen], t.difference - reach, t.difference + reach)
         low, high, low_adjusted, high_adjusted = np.clip(ends, least - most, most - least)
         a_is_better = t.difference > 0 if MEASURES[self.measure].better == "higher" else t.difference < 0
-        verdict = np.where(p_adjusted < judging.alpha, np.where(a_is_better, "a", "b"), "unclear")
+        verdict = _VERDICTS[(p_adjusted < judging.alpha) * (1 + a_is_better)]
         # The margin is in the units of the headline measure.
         if judging.margin is not None and self.measure == judging.measure:
-            within = (-judging.margin < low_adjusted) & (high_adjusted < judging.margin)
-            verdict = np.where(within, "equivalent", verdict)
+            verdict[(-judging.margin < low_adjusted) & (high_adjusted < judging.margin)] = "equivalent"
         return self.pairs.columns(chosen) | {
             "measure": self.measure,
             "difference": t.difference,
@@ -76,9 +77,7 @@ def compare(
     pairs, alpha = Pairs.of(list(measured)), judging.alpha
     spread = Spread.stacked([oriented(measure, own.spread) for own in measured.values()])
     unseen = np.array([own.grain + own.cut for own in measured.values()])
-    defined = np.isfinite(spread.by_split).astype(float)
-    splits = (defined @ defined.T)[pairs.a, pairs.b]
-    found = variance(measure, spread, design, unseen[pairs.a] + unseen[pairs.b], pairs.product, splits)
+    found = variance(measure, spread, design, unseen[pairs.a] + unseen[pairs.b], pairs)
     difference = paired.subtract(spread.value[pairs.a], spread.value[pairs.b])
 
     is_delong = measure == "auc" and design.is_plain_test_set
@@ -99,7 +98,7 @@ def compare(
     outcome = Outcome.of(test, t, alpha)
     if measure in ERRORS and errors is not None:
         outcome = _test_of_errors(errors if measure == "error" else errors.swapped, design, outcome, alpha)
-    noise = Noise.of(spread.units @ spread.units.T + np.diag(unseen), pairs.models, judging.seed)
+    noise = Noise(spread.units @ spread.units.T + np.diag(unseen), pairs.models, judging.seed)
     return Comparison(measure, pairs, outcome, found, p_classic, noise)
 
 

@@ -18,7 +18,9 @@ def frame(table: str, blocks: Iterable[Block], **shared: str) -> pd.DataFrame:
     if not filled:
         return pd.DataFrame(columns=COLUMNS[table])
     lengths = [next((len(value) for value in block.values() if _is_many(value)), 1) for block in filled]
-    return pd.DataFrame({name: _column([block[name] for block in filled], lengths) for name in COLUMNS[table]})
+    return pd.DataFrame(
+        {name: _column([block[name] for block in filled], lengths) for name in COLUMNS[table]}, copy=False
+    )
 
 
 def _column(parts: list[Any], lengths: list[int]) -> Any:

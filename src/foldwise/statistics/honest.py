@@ -27,7 +27,7 @@ def honest_score(measure: str, measured: Mapping[str, Measured], design: Design,
         # Tsamardinos and others' (2018) correction, in its normal form: the rows that a resample leaves out err as
         # much as those that it holds, the other way. Repeats remove about half of what refitting adds.
         covariance = (spread.units @ spread.units.T + spread.singles @ spread.singles.T) / 2
-        noise = Noise.of(covariance, list(measured), judging.seed)
+        noise = Noise(covariance, list(measured), judging.seed)
         errors = noise.scale * noise.draws.astype(float)
         picks = _picks(measure, spread.value[:, None] + errors)
         method, value = "bootstrap", (picks * (spread.value[:, None] - errors)).sum(axis=0).mean()

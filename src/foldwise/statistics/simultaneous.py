@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from foldwise.statistics.paired import NEGLIGIBLE
 DRAWS = 8000
 MODELS = 100
 """Past so many the draws take too long, and Bonferroni's bound stands in."""
+_SLICES = special.ndtri((np.arange(DRAWS) + 0.5) / DRAWS).astype(np.float32)
 _LEVELS = np.array([1e-290, 0.002, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 1])
 _DRAWN = slice(2, -1)
 """The levels that the draws can resolve. Below them it is Bonferroni's bound again."""
@@ -44,24 +45,26 @@ class Noise:
     """Normal draws of how the models' estimates err together."""
 
     covariance: Floats
-    draws: NDArray[np.float32]
-    """Models × draws, in units of `scale`."""
-    scale: float
+    models: Sequence[str]
+    seed: Seed
 
-    @classmethod
-    def of(cls, covariance: Floats, models: Sequence[str], seed: Seed) -> "Noise":
-        scale = float(np.sqrt(covariance.diagonal().max())) or 1.0
+    @cached_property
+    def scale(self) -> float:
+        return float(np.sqrt(self.covariance.diagonal().max())) or 1.0
+
+    @cached_property
+    def draws(self) -> NDArray[np.float32]:
+        """Models × draws, in units of `scale`."""
         # The symmetric root, and draws by name, leave the result the same in any order of the models.
-        sizes, axes = np.linalg.eigh(covariance / scale**2)
-        root = (axes * np.sqrt(sizes.clip(0))) @ axes.T
-        draws = root @ np.stack([_normals(seed, model) for model in models])
-        return cls(covariance, draws.astype(np.float32), scale)
+        sizes, axes = np.linalg.eigh(self.covariance / self.scale**2)
+        root = ((axes * np.sqrt(sizes.clip(0))) @ axes.T).astype(np.float32)
+        return root @ np.stack([_normals(self.seed, model) for model in self.models])
 
     def family(self, a: Ints, b: Ints, two_sided: bool) -> Family:
         """Of the contrasts a − b."""
         alone = _LEVELS / max(len(a), 1)
         alone[-1] = 1
-        if len(a) < 2 or len(self.draws) > MODELS:
+        if len(a) < 2 or len(self.models) > MODELS:
             return Family(alone)
         variances = self.covariance[a, a] + self.covariance[b, b]
         squares = variances - 2 * self.covariance[a, b]
@@ -78,10 +81,7 @@ class Noise:
         return Family(alone)
 
 
-@lru_cache(maxsize=MODELS)
-def _normals(seed: Seed, model: str) -> Floats:
+@lru_cache(maxsize=1024)
+def _normals(seed: Seed, model: str) -> NDArray[np.float32]:
     """One draw from each of `DRAWS` equally likely slices of the normal, in a random order."""
     return generator(seed, "noise", model).permutation(_SLICES)
-
-
-_SLICES = special.ndtri((np.arange(DRAWS) + 0.5) / DRAWS)

@@ -13,10 +13,13 @@ from foldwise.settings.measures import MEASURES
 from foldwise.statistics.design import Design
 from foldwise.statistics.nesting import Nesting
 from foldwise.statistics.paired import ratio
+from foldwise.statistics.pairs import Pairs
 from foldwise.statistics.replicates import Spread
 
 HOLDOUT_BY_MEASURE = {"error": 0.0, "auc": 1 / 2}
 """How much of Nadeau and Bengio's correction one random split needs, where not all of it."""
+CAUTION = 2
+"""Verdicts on many pairs lie far out in the tail, where the noise of a measured variance tells. Set by simulation."""
 
 Product = Callable[[Floats, Floats], Floats]
 """The sum of products of two fields of a spread: for one model, or for the difference of each pair of models."""
@@ -31,14 +34,10 @@ class Variance:
 
 
 def variance(
-    measure: str,
-    spread: Spread,
-    design: Design,
-    unseen: Floats | float = 0.0,
-    product: Product = np.dot,
-    splits: Floats | None = None,
+    measure: str, spread: Spread, design: Design, unseen: Floats | float = 0.0, pairs: Pairs | None = None
 ) -> Variance:
-    """`unseen` is what no spread shows. `splits` counts those that define the measure, where `spread` is of several."""
+    """Of one model, or with `pairs` of the differences between stacked ones. `unseen` is what no spread shows."""
+    product: Product = np.dot if pairs is None else pairs.product
     rows, row_df = np.maximum(product(spread.units, spread.units), 0), design.units - 1.0
     if not design.inference.has_splits:
         share = HOLDOUT_BY_MEASURE.get(MEASURES[measure].complement_of or measure, 1.0)
@@ -47,11 +46,12 @@ def variance(
 
     single, tests = np.maximum(product(spread.singles, spread.singles), rows), design.entries / design.rows
     refits = (single - rows) / (tests - 1 if tests > 1 else np.nan)
-    count = np.isfinite(spread.by_split).sum() if splits is None else splits
+    defined = np.isfinite(spread.by_split).astype(float)
+    count = defined.sum() if pairs is None else (defined @ defined.T)[pairs.a, pairs.b]
     if design.nesting is not None:
         # The share of a row's result that changes from fit to fit was caused by other rows, and counts for them too.
         unstable = rows * ratio(single - rows, single)
-        training = 2 * unstable + _measured_training(spread, design.nesting, product)
+        training = (1 if pairs is None else CAUTION) * unstable + _measured_training(spread, design.nesting, product)
         df = np.full_like(rows, row_df)
     else:
         # What cannot be measured is bounded: a row is taken to matter as much in training as in one test.
