@@ -44,7 +44,7 @@ def write_omics(folder: Path) -> None:
     responds, batch = random.random(count) < 0.45, np.arange(count) % 3
     levels = random.normal(8, 2, (GENES, 1)) + random.normal(size=(GENES, count))
     levels += random.normal(0, 0.3, (GENES, 3))[:, batch]
-    levels[:TELLING_GENES] += 0.8 * responds
+    levels[:TELLING_GENES] += 0.6 * responds
     genes = pd.Index([f"GENE{number}" for number in range(1, GENES + 1)], name="gene")
     expression = pd.DataFrame(levels.round(2), genes, [f"S{number:03}" for number in range(1, count + 1)])
     expression.iloc[:, :SAMPLES].to_csv(folder / "expression.tsv", sep="\t")
