@@ -6,7 +6,7 @@ from typing import Any
 
 from foldwise.report import rounding
 from foldwise.report.display_table import NOTHING, Column, DisplayTable, Entry, numbers, p_values, texts, with_intervals
-from foldwise.report.names import capital, label, listed
+from foldwise.report.names import capital, label, listed, printable
 from foldwise.report.prose import code, name, names
 from foldwise.report.results import text_of
 from foldwise.report.sections.section import Section, View
@@ -15,6 +15,7 @@ from foldwise.report.trimming import only
 
 _DRAWN_LEVELS = 40
 _OWN_LABELS = {"observed_expected": "observed ÷ expected events", "mean_residual": "mean of truth − prediction"}
+_CALIBRATION = ("observed_expected", "calibration_slope", "mean_residual")
 _VERDICTS = {"differs": "differs", "unclear": "no clear difference"}
 
 Level = tuple[str, str]
@@ -60,8 +61,8 @@ def _findings(view: View, model: str, rows: Rows, tests: Sequence[Any]) -> Itera
             sentences.insert(0, f"The results of {name(model)} differ by {name(by)}, more than chance explains.")
         elif made:
             sentences.append(
-                f"No clear difference by {name(by)} was found for {name(model)}. That does not show that there is "
-                "none: the intervals say how large one could be."
+                f"By {name(by)}, {name(model)} shows no clear difference in {_tested(made)}. The intervals say how "
+                "large one could still be."
             )
         else:
             sentences.append(f"The levels of {name(by)} were not tested against each other.")
@@ -70,6 +71,11 @@ def _findings(view: View, model: str, rows: Rows, tests: Sequence[Any]) -> Itera
         if by == view.dataset.summary.site and view.board.scheme.declared.draws_splits:
             sentences.append(f"Here each fit saw other rows of every site; {code('sites')} shows a site that is new.")
         yield " ".join(sentences)
+
+
+def _tested(tests: Sequence[Any]) -> str:
+    topics = ("calibration" if test.measure in _CALIBRATION else label(test.measure) for test in tests)
+    return " or ".join(dict.fromkeys(topics))
 
 
 def _extremes(test: Any, levels: dict[str, dict[str, Any]]) -> str:
@@ -103,15 +109,19 @@ def _forests(view: View, model: str, rows: Rows) -> Iterator[FigureSpec]:
 
     measures = [each for each in dict.fromkeys([view.board.measure, "auc"]) if each in present] or list(present)[:1]
     if shown := dots(measures):
-        caption = f"The {listed(list(map(_label, measures)))} of {name(model)} on each level's own test rows. {common}"
-        caption += " A level with more events can have more errors under a model that is as good." * ("auc" in present)
+        caption = (
+            f"The {listed(list(map(_label, measures)))} of {printable(model)} on each level's own test rows. {common}"
+        )
+        caption += " A level with more events can have more errors under a model that is as good." * (
+            "error" in measures
+        )
         yield view.figure("subgroups", "Results by level", caption, Dots(shown))
-    if shown := dots([each for each in ("observed_expected", "calibration_slope", "mean_residual") if each in present]):
+    if shown := dots([each for each in _CALIBRATION if each in present]):
         reading, right = "Above 0, the predictions are too low.", 0
         if "mean_residual" not in present:
             ratio = "A ratio above 1 means more events than predicted. " * ("observed_expected" in present)
             reading, right = ratio + "A slope below 1 means that the risks are too extreme.", 1
-        caption = f"Whether the predictions of {name(model)} can be taken at their word. {reading} {common}"
+        caption = f"Whether the predictions of {printable(model)} can be taken at their word. {reading} {common}"
         shape = Dots(shown, reference=right, reference_name="well calibrated")
         yield view.figure("subgroup_calibration", "Calibration by level", caption, shape)
 
@@ -123,7 +133,8 @@ def _remark(row: Any) -> str:
 
 def _tables(view: View, model: str, rows: Rows, tests: Sequence[Any]) -> Iterator[DisplayTable]:
     present, firsts = _any(rows), [_any(row) for row in rows.values()]
-    levels: list[Column] = [("By", texts(by for by, _ in rows)), ("Level", texts(level for _, level in rows))]
+    marked = [level + " (too small)" * _is_small(row) for (_, level), row in rows.items()]
+    levels: list[Column] = [("By", texts(by for by, _ in rows)), ("Level", texts(marked))]
     counts: list[Column] = [("Rows", numbers(row.rows for row in firsts))]
     if "observed_expected" in present:
         # By the ratio, so that with case weights the two counts still agree with it.
@@ -131,8 +142,8 @@ def _tables(view: View, model: str, rows: Rows, tests: Sequence[Any]) -> Iterato
         counts += [("Events", numbers(row.events for row in firsts)), ("Expected events", numbers(expected, 1))]
     main = [each for each in dict.fromkeys([view.board.measure, "auc", *_OWN_LABELS]) if each in present]
     rest = [each for each in present if each not in (*main, "observed", "expected")]
-    notes = [f"{by}: {level} is {_any(row).note}." for (by, level), row in rows.items() if _is_small(row)]
-    caption = f"For {name(model)}, with intervals. The CSV file has every model."
+    notes = [printable(f"{by}: {level} is {_any(row).note}.") for (by, level), row in rows.items() if _is_small(row)]
+    caption = f"For {printable(model)}, with intervals. The CSV file has every model."
 
     def columns(measures: Sequence[str]) -> list[Column]:
         return [(capital(_label(each)), _entries([row[each] for row in rows.values()])) for each in measures]
@@ -147,8 +158,8 @@ def _tables(view: View, model: str, rows: Rows, tests: Sequence[Any]) -> Iterato
         ("Adjusted p", p_values(test.p_holm for test in tests)),
         ("Verdict", texts(_VERDICTS.get(text_of(test.verdict), test.note) for test in tests)),
     ]
-    caption = f"For {name(model)}. Each p allows for all the tests in this table."
-    yield view.table("subgroup_tests", "Do the levels differ?", caption, tested, place="folded")
+    caption = f"For {printable(model)}. Each p allows for all the tests in this table."
+    yield view.table("subgroup_tests", "Tests between the levels", caption, tested, place="folded")
 
 
 def _expected_events(row: dict[str, Any]) -> float:
