@@ -134,7 +134,7 @@ def of_panel(tables, dataset, scheme):
     return {
         name: table[(table["dataset"] == dataset) & (table["scheme"] == scheme)]
         for name, table in tables.items()
-        if "dataset" in table
+        if "dataset" in table and "scheme" in table
     }
 
 

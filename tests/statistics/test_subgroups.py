@@ -26,7 +26,7 @@ def tables_of(y, risk, factor, weights=None, **more):
 
 def test_each_levels_values_are_those_of_its_own_rows():
     y, risk, lab = cohort()
-    weights = np.ones(len(y))
+    weights = np.random.default_rng(1).uniform(1, 9, len(y))
     found, own = tables_of(y, risk, lab, weights)[0].loc["south"], lab.codes == 1
     y, risk, weights = y[own], risk[own], weights[own]
     assert found.value[["auc", "brier", "sensitivity", "observed_expected"]].tolist() == pytest.approx(

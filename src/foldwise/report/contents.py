@@ -14,10 +14,12 @@ from foldwise.report.sections import (
     ensembles,
     mistakes,
     pairs,
+    participants,
     problems,
     scheme_bias,
     selection,
     shortlist,
+    subgroups,
 )
 from foldwise.report.sections.section import Section, View
 from foldwise.settings.outline import DatasetOutline
@@ -27,6 +29,7 @@ Writers = Sequence[Callable[[View], Iterator[Section]]]
 OF_MEASURE: Writers = (shortlist.sections, pairs.sections)
 """Written for every dataset, scheme and ranked measure, so keep them light. Only the headline's get files."""
 OF_SCHEME: Writers = (
+    subgroups.sections,
     curves.sections,
     mistakes.sections,
     shortlist.every_measure,
@@ -35,7 +38,7 @@ OF_SCHEME: Writers = (
     costs.sections,
 )
 """For every dataset and scheme, by the headline measure."""
-OF_DATASET: Writers = (drivers.sections, selection.sections, analyses.sections, data.sections)
+OF_DATASET: Writers = (drivers.sections, selection.sections, analyses.sections, participants.sections, data.sections)
 """For every dataset, under its first scheme."""
 OF_STUDY: Sequence[Callable[[Results], Iterator[Section]]] = (
     problems.sections,

@@ -24,7 +24,7 @@ def participants(table: Table, dataset: str, target: str) -> pd.DataFrame:
         column, values = _with_few_levels(column, values, studied)
         for by, part, rows in _parts(table, target, studied):
             place = {"by": by, "part": part, "rows": int(rows.sum()), "variable": column.name}
-            blocks += [place | block for block in _described(column, values[rows])]
+            blocks += [{**place, **block} for block in _described(column, values[rows])]
     return frame("participants", blocks, dataset=dataset)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from math import inf, isnan, nan
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.table import Factor
 from foldwise.settings.measures import MEASURES
-from foldwise.statistics.frames import Block
 from foldwise.statistics.heterogeneity import Estimate, Scale, levels_differ
 from foldwise.statistics.paired import holm
 from foldwise.statistics.resample_result import ResampleResult
@@ -23,6 +23,8 @@ OF_TWO_CLASSES = ("auc", "error", "sensitivity", "specificity", "ppv", "npv", "b
 OF_MANY_CLASSES = ("error", "balanced_error", "brier", "calibration_slope")
 OF_NUMBERS = ("rmse", "mae", "r2")
 CALIBRATION = ("observed_expected", "mean_residual", "calibration_slope")
+
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ class _Level:
 
     @cached_property
     def too_small(self) -> str:
-        counts = [(self.rows, FEWEST_ROWS, "rows"), (self.units, FEWEST_GROUPS, "groups")]
+        counts: list[tuple[float, int, str]] = [(self.rows, FEWEST_ROWS, "rows"), (self.units, FEWEST_GROUPS, "groups")]
         counts += [(self.events, FEWEST_EVENTS, "events"), (self.rows - self.events, FEWEST_EVENTS, "non-events")]
         lacks = (f"too small to judge: fewer than {fewest} {noun}" for count, fewest, noun in counts if count < fewest)
         return next(lacks, "")
@@ -120,10 +122,10 @@ class _Level:
         return Estimate(float(values[0]), float((parts - 1) * values[1:].var()), parts - 1, measure.scale, trials)
 
 
-def subgroups(result: ResampleResult) -> tuple[list[Block], list[Block]]:
+def subgroups(result: ResampleResult) -> tuple[list[Row], list[Row]]:
     """The model's rows of `subgroups` and of `subgroup_tests`."""
-    rows: list[Block] = []
-    tests: list[Block] = []
+    rows: list[Row] = []
+    tests: list[Row] = []
     if not result.panel.factors:
         return rows, tests
     judging, measures = result.panel.judging, _measures(result)
@@ -172,7 +174,7 @@ def _levels(factor: Factor, result: ResampleResult) -> Iterator[_Level]:
         yield _Level(factor.levels[code], result.tested, entries, row, unit if unit.any() else row)
 
 
-def _row(level: _Level, estimate: Estimate, measure: _Measure, result: ResampleResult) -> Block:
+def _row(level: _Level, estimate: Estimate, measure: _Measure, result: ResampleResult) -> Row:
     low, high, note = nan, nan, level.too_small
     if not result.design.inference.has_intervals:
         note = note or "this scheme gives no interval"
@@ -184,7 +186,7 @@ def _row(level: _Level, estimate: Estimate, measure: _Measure, result: ResampleR
     return counts | {"value": estimate.value, "low": low, "high": high, "note": note}
 
 
-def _test(name: str, estimates: dict[_Level, Estimate], result: ResampleResult) -> Block:
+def _test(name: str, estimates: dict[_Level, Estimate], result: ResampleResult) -> Row:
     judged = {level: each for level, each in estimates.items() if not level.too_small and each.can_be_tested}
     block = {"levels": len(judged), "p": nan, "p_holm": nan, "verdict": "", "note": ""}
     if not result.design.inference.has_intervals:

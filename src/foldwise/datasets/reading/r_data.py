@@ -83,7 +83,7 @@ def _frame(columns: Mapping[str, Any], attributes: Attributes) -> _Frame:
 
 
 def _floats(values: Any) -> np.ndarray:
-    return np.ma.asarray(getattr(values, "values", values)).astype(float).filled(np.nan)
+    return np.ma.filled(np.ma.asarray(getattr(values, "values", values)).astype(float), np.nan)
 
 
 def _moments(values: Any, milliseconds: float) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from foldwise.datasets.reading.labelled import apply_labels
 from foldwise.datasets.reading.names import unique_names
@@ -28,7 +29,7 @@ def read_readstat(path: Path, file: str, program: str, function: str, hints: Hin
     from foldwise.datasets.reading.dataframes import sheet_of
 
     read, catalog = getattr(pyreadstat, function), hints.catalog
-    options = {"encoding": hints.encoding} if hints.encoding and function != "read_por" else {}
+    options: dict[str, Any] = {"encoding": hints.encoding} if hints.encoding and function != "read_por" else {}
     try:
         declared = read(str(path), metadataonly=True, **options)[1]
         check_size(file, declared.number_rows or 0, declared.number_columns)

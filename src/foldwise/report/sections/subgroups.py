@@ -34,15 +34,15 @@ def sections(view: View) -> Iterator[Section]:
     tests = [row for row in view.records("subgroup_tests") if row.model == model]
     summary = view.dataset.summary
     title = "By " + " and ".join(["site"] * bool(summary.site) + ["subgroup"] * bool(summary.subgroups))
-    items = [*_findings(view, model, rows, tests), *_forests(view, model, rows), *_tables(view, model, rows, tests)]
-    yield Section("subgroups", title, items)
+    findings, forests = _findings(view, model, rows, tests), _forests(view, model, rows)
+    yield Section("subgroups", title, [*findings, *forests, *_tables(view, model, rows, tests)])
 
 
 def _label(measure: str) -> str:
     return _OWN_LABELS.get(measure, label(measure))
 
 
-def _any(row: dict[str, Any]) -> Any:
+def _any(row: dict[Any, Any]) -> Any:
     return next(iter(row.values()))
 
 
