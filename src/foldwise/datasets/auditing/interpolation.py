@@ -15,8 +15,7 @@ COARSER = (1, 4, 12, 36)
 """The new rows may be rounded more coarsely than the finest of a column's values show."""
 NEAR_MISS, DECOY = 2.5, 4
 """In tolerances of rounding."""
-BLUR = 0.8
-"""Along smooth curves, blurred ends outnumber sharp ones. After SMOTE they are mostly under a tenth of them."""
+BLUR, BLUR_ON_CURVES = 2, 0.5
 OVER_DECOYS = 4
 PROBED_ENDS = 4
 FEWEST_LINES = 5
@@ -76,12 +75,22 @@ def _distinct_lines(x: np.ndarray, queries: Ints, steps: Floats) -> int:
     directions = lines.directions[lines.between]
     # Columns derived from one another put rows on one line, or a few, while SMOTE draws many.
     distinct = int((~np.triu(np.abs(directions @ directions.T) > 0.99, 1).any(axis=0)).sum())
-    if distinct < max(FEWEST_LINES, LEAST_SHARE * len(queries)) or lines.blurred.sum() > BLUR * lines.sharp.sum():
+    if distinct < max(FEWEST_LINES, LEAST_SHARE * len(queries)):
+        return 0
+    # Along a smooth curve blurred ends outnumber sharp ones. Lines that meet blur some too, if coarsely rounded.
+    if lines.blurred.sum() > (BLUR_ON_CURVES if _is_curve(x, queries) else BLUR) * lines.sharp.sum():
         return 0
     # Decoys lie just beside the queries, towards other rows, and so are on lines only as often as chance has it.
     towards = (x[(queries + shift) % len(x)] - x[queries] for shift in (1, 2, 3))
     decoys = np.mean([_lines(x, queries, steps, PROBED_ENDS, each).between.sum() for each in towards])
     return distinct if lines.between.sum() >= OVER_DECOYS * (decoys + 2) else 0
+
+
+def _is_curve(x: np.ndarray, queries: Ints) -> bool:
+    """Whether the neighbours of most queries lie nearly in a row."""
+    offsets = x[nearest(x, queries, 6)[0]] - x[queries, None]
+    spreads = np.linalg.svd(offsets, compute_uv=False) ** 2
+    return bool(np.mean(spreads[:, 0] > 0.9 * spreads.sum(axis=1)) > 0.6)
 
 
 def _all_between(x: np.ndarray, steps: Floats) -> Bools:
