@@ -15,6 +15,7 @@ from foldwise.trees.kernels.binning import also_by_row, bin_sample, list_entries
 from foldwise.trees.kernels.compiling import unchecked
 from foldwise.trees.kernels.growing import LISTS_FULL, grow
 from foldwise.trees.kernels.structs import MOST_BINS, NODE, Entries, Rules
+from foldwise.trees.kernels.two_valued import with_bits
 from foldwise.trees.kernels.workspace import NEVER, allocate, pooled_rows, slots
 
 NO_ENTRIES = Entries(np.empty(0, np.int64), np.empty(0, np.uint32), np.empty(0, np.int64))
@@ -46,7 +47,7 @@ class Grower:
         self.table, self.sample = table, sample
         self.bins = bin_sample(table.x, sample.rows, level_counts(table), most_bins)
         if many and (max_depth or NEVER) > SHALLOW:
-            self.bins = also_by_row(self.bins)
+            self.bins = with_bits(also_by_row(self.bins))
         self.all_columns = np.arange(len(table.columns))
         y = table.y[sample.rows]
         if table.is_regression:
@@ -57,9 +58,9 @@ class Grower:
         self.target = y.astype(np.float64)
         """What the next tree is fitted to."""
         features = min(features or NEVER, len(table.columns))
-        # A shallow tree's nodes are large, and there subtraction repays filling columns that are not drawn.
-        enough = len(table.columns) / (4 if (max_depth or NEVER) <= SHALLOW else 1)
-        pooled = pooled_rows(self.bins, len(classes)) if many and features >= enough else NEVER
+        # Subtraction repays filling columns that are not drawn, in a shallow tree's large nodes, and where most are 0.
+        enough = 0 if self.bins.n_words else len(table.columns) / (4 if (max_depth or NEVER) <= SHALLOW else 1)
+        pooled = pooled_rows(self.bins, len(classes), features) if many and features >= enough else NEVER
         self.entries = list_entries(self.bins, slots(len(classes))) if pooled <= len(sample) else NO_ENTRIES
         depth, leaf = min(max_depth or NEVER, NEVER), min(min_leaf, 1 << 40)
         self.rules = Rules(len(classes), features, depth, leaf, min_weight, ridge, pooled, prunable, random_cuts)

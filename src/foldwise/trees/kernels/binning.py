@@ -25,7 +25,8 @@ def bin_sample(x: Floats, rows: Ints, levels: Ints, most: int) -> Bins:
         used = _bin_columns(values, np.sort(values), levels[j:], most, codes[j * n :], sizes[j + 1 :], low, high)
         lows.append(low[:used].copy())
         highs.append(high[:used].copy())
-    return Bins(n, 0, p, codes, codes[:0], sizes.cumsum(), np.concatenate(lows), np.concatenate(highs), levels)
+    low, high = np.concatenate(lows), np.concatenate(highs)
+    return Bins(n, 0, p, codes, codes[:0], sizes.cumsum(), low, high, levels, 0, sizes[:0])
 
 
 def also_by_row(bins: Bins) -> Bins:

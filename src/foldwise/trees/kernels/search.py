@@ -17,6 +17,7 @@ from foldwise.trees.kernels.random_cuts import improve_by_chance
 from foldwise.trees.kernels.splitmix import draw, shuffle
 from foldwise.trees.kernels.splitting import improve
 from foldwise.trees.kernels.structs import LANES, Bins, Cut, Node, Rules, Work
+from foldwise.trees.kernels.two_valued import find_varying
 
 
 @step
@@ -35,6 +36,12 @@ def _bounds(rules: Rules, work: Work, node: Node) -> tuple[float, float]:
 @step
 def _should_chain(work: Work, node: Node, n_bins: int) -> bool:
     return n_bins * node.width > work.lane_size or (node.width > 12 and n_bins > max(64, node.end - node.start))
+
+
+@step
+def _may_vary(work: Work, node: Node, column: int) -> bool:
+    was_constant = (work.constant[2 * column] <= node.start) & (node.end <= work.constant[2 * column + 1])
+    return (work.varying[column >> 6] >> (column & 63) & 1) > was_constant
 
 
 @step
@@ -58,6 +65,12 @@ def search(
         shuffle(work.columns, n_columns, turn, wanted, seed, stream)
     else:
         turn = draw(seed, stream << 24, n_columns)
+    if bins.n_words:
+        if is_pooled:
+            for word in range(bins.n_words):
+                work.varying[word] = -1
+        else:
+            find_varying(bins, work, node)
     if not (regression or is_pooled):
         look_up_slots(work, node)
     tried, most_lanes = 0, 1 if is_pooled or n_rows == 2 else LANES
@@ -71,7 +84,7 @@ def search(
         n_lanes, most_bins, chained = 0, 0, False
         while n_lanes < most_lanes and tried < wanted and not chained:
             column = work.columns[tried + turn - (n_columns if tried + turn >= n_columns else 0)]
-            if not (work.constant[2 * column] <= node.start and node.end <= work.constant[2 * column + 1]):
+            if _may_vary(work, node, column):
                 n_bins = bins.first[column + 1] - bins.first[column]
                 if not is_pooled and _should_chain(work, node, n_bins):
                     if n_lanes:

@@ -53,6 +53,10 @@ class Bins(NamedTuple):
     high: F64
     levels: I64
     """How many levels each column has in the table; 0 for a numeric one."""
+    n_words: int
+    """Of `bits` in each row; 0 where too few columns have two values."""
+    bits: I64
+    """For each row, a bit for each column in which it has the second value; then a row that marks the other columns."""
 
 
 class Entries(NamedTuple):
@@ -97,6 +101,7 @@ class Work(NamedTuple):
     columns: I64
     constant: I64
     """Two for each column: the span of `rows` over which it is known to have one value."""
+    varying: I64
 
     width: int
     """Slots for all classes."""

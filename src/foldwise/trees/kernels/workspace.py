@@ -16,10 +16,10 @@ def slots(n_classes: int) -> int:
     return 2 if n_classes <= 2 else (n_classes + 3) // 4 * 4
 
 
-def pooled_rows(bins: Bins, n_classes: int) -> int:
+def pooled_rows(bins: Bins, n_classes: int, features: int) -> int:
     """The fewest rows that take as long to add to a histogram of all columns as it takes to clear and read."""
     size = len(bins.low) * slots(n_classes)
-    return NEVER if size > POOL_SLOTS else max(8, size // max(len(bins.levels), 1) // 2)
+    return NEVER if size > POOL_SLOTS else max(8, size // max(features if bins.n_words else bins.n_columns, 1) // 2)
 
 
 def allocate(bins: Bins, rules: Rules, classes: Ints, prior: Floats) -> Work:
@@ -40,6 +40,7 @@ def allocate(bins: Bins, rules: Rules, classes: Ints, prior: Floats) -> Work:
         fitted=np.empty(n),
         columns=np.empty(p, np.int64),
         constant=np.zeros(2 * p, np.int64),
+        varying=np.full((p + 63) // 64, -1),
         width=width,
         pending=np.empty(places * FRAME, np.int64),
         pending_classes=np.empty(places * width, np.int64),
