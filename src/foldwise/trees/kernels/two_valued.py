@@ -1,4 +1,4 @@
-"""Columns of two values, such as 0/1 and one-hot ones, as bits. In a deep node most are constant, and bits tell which."""
+"""Columns of two values, such as 0/1 and one-hot ones, as bits. Bits tell which are constant in a node."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ LEAST_COLUMNS = 16
 
 
 def with_bits(bins: Bins) -> Bins:
-    """The bins as they are, unless most columns have at most two values and no gap."""
+    """The bins as they are, unless most columns have at most two values."""
     narrow = np.diff(bins.first) <= 3
     if narrow.sum() < max(bins.n_columns / 2, LEAST_COLUMNS):
         return bins
