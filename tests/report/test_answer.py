@@ -123,7 +123,7 @@ def test_another_measure_says_whose_answer_counts(usual):
 
 def test_one_model_has_an_estimate_and_no_comparison():
     text = said(*study({"only": 1}, rows=40))
-    assert "It is the only model to choose from." in text
+    assert "It is the only model to choose from" in text
     assert "What else" not in text
 
 

@@ -4,10 +4,14 @@ from pathlib import Path
 from foldwise.report import methods as methods_module
 from foldwise.report import prose
 from foldwise.report.bibliography import bibtex
-from foldwise.report.methods import paragraph
+from foldwise.report.methods import passages
 from foldwise.report.results import Results
 from foldwise.settings.outline import ModelOutline
 from tests.report.made_studies import SKILLS, study, with_summary
+
+
+def paragraph(results):
+    return " ".join(passages(results))
 
 
 def test_the_methods_name_only_what_was_run():

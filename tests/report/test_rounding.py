@@ -2,7 +2,7 @@ from math import nan
 
 import pytest
 
-from foldwise.report.rounding import decimals, number, p_phrase
+from foldwise.report.rounding import decimals, number, p_phrase, roughly
 
 
 @pytest.mark.parametrize(
@@ -27,3 +27,10 @@ def test_an_undefined_value_is_never_zero():
 
 def test_a_tiny_p_is_never_zero():
     assert [p_phrase(p) for p in (1e-9, 0.0569, 1)] == ["p < 0.001", "p = 0.057", "p = 1.00"]
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(0.0456, "0.046"), (0.02, "0.02"), (1.04, "1"), (1234.5, "1,200"), (0, "0")]
+)
+def test_a_rough_number_has_two_digits_and_no_exponent(value, text):
+    assert roughly(value) == text

@@ -44,30 +44,35 @@ _TEST_SOURCES = {
 }
 
 
-def paragraph(results: Results) -> str:
-    """With names and citations marked. Empty if no model finished."""
+def passages(results: Results) -> list[str]:
+    """The paragraph's parts on the data, the models and the statistics, with names and citations marked."""
     estimates = results.table("estimates")
     if estimates.empty:
-        return ""
+        return []
     finished, with_results = set(estimates["model"]), set(estimates["dataset"])
     models = [model for model in results.outline.models if model.name in finished]
     datasets = [dataset for dataset in results.outline.datasets if dataset.name in with_results]
     files = [dataset for dataset in datasets if dataset.twin_of not in with_results]
     version = results.outline.versions.get("foldwise", "")
-    sentences = [
+    opening = (
         f"We compared {counted(len(models), 'model')} on {_datasets(files)}, using "
-        f"{f'foldwise {version}'.strip()} with seed {results.outline.seed}.",
-        *_data(datasets, models),
-        *_models(models, datasets),
-        *_tuning(results, models, datasets),
-        *_resampling(results, models, datasets),
-        *_tests(results, datasets),
-        *_choice(results, datasets),
-        *_further(results),
-    ]
-    if failed := results.problems("failed")[["dataset", "scheme", "model"]].drop_duplicates().shape[0]:
-        sentences.append(f"We left out {counted(failed, 'combination')} of dataset, scheme and model that failed.")
-    return " ".join(sentences)
+        f"{f'foldwise {version}'.strip()} with seed {results.outline.seed}."
+    )
+    failed = len(results.problems("failed")[["dataset", "scheme", "model"]].drop_duplicates())
+    left_out = [f"We left out {counted(failed, 'combination')} of dataset, scheme and model that failed."] * (
+        failed > 0
+    )
+    parts = (
+        [opening, *_data(datasets, models)],
+        [
+            *_models(models, datasets),
+            *_tuning(results, models, datasets),
+            *_resampling(results, models, datasets),
+            *left_out,
+        ],
+        [*_tests(results, datasets), *_choice(results, datasets), *_further(results)],
+    )
+    return [" ".join(sentences) for sentences in parts if sentences]
 
 
 def _datasets(datasets: list[DatasetOutline]) -> str:

@@ -39,7 +39,8 @@ class Page:
         self.results = results
         self.tables: list[tuple[str, DisplayTable]] = []
         """Those that get a LaTeX file, each after the dataset and scheme that it is about."""
-        self.methods = methods.paragraph(results)
+        self._passages = methods.passages(results)
+        self.methods = " ".join(self._passages)
         self._parts: Any = _environment().get_template("parts.html").module
         self.html = self._write()
 
@@ -74,7 +75,7 @@ class Page:
             first=first,
             others=[self._in_brief(dataset) for dataset in results.datasets if dataset is not start],
             study_sections=self._sections(contents.of_study(results), ""),
-            methods=self.methods,
+            methods=self._passages,
             references=[bibliography.in_full(key) for key in prose.cited(self.methods)],
             closing=self._sections(contents.closing(results), ""),
             settings=charts.as_json(settings),
@@ -101,6 +102,7 @@ class Page:
         board = view.board
         return {
             "label": capital(board.label),
+            "recommended": printable(board.recommended) if board.estimates else "",
             "answer": self._parts.answer(advice.answer(view)),
             "sections": self._sections(
                 contents.written(contents.OF_MEASURE, view), about if view.is_headline else None
@@ -193,17 +195,23 @@ def _part(columns: Sequence[Column]) -> str:
     titles = "".join(
         f"<th scope=col{' class=n' * holds_numbers(entries)}>{escape(printable(title))}" for title, entries in columns
     )
-    rows = "".join(f"<tr>{''.join(map(_entry, row))}" for row in zip(*(own for _, own in columns), strict=True))
+    cells = []
+    for _, entries in columns:
+        widest = max((len(entry.interval) for entry in entries), default=0)
+        cells.append([_entry(entry, widest) for entry in entries])
+    rows = "".join(f"<tr>{''.join(row)}" for row in zip(*cells, strict=True))
     return f"<table><thead><tr>{titles}<tbody>{rows}</table>"
 
 
-def _entry(entry: Entry) -> str:
+def _entry(entry: Entry, interval_letters: int) -> str:
+    """Intervals are padded with spaces as wide as a digit, so that the numbers before them line up."""
     if not entry.is_number:
         return f"<td>{escape(printable(entry.text))}"
     text = entry.text.replace("<", "&lt;")
     if tag := {"best": "strong", "shortlist": "u"}.get(entry.mark):
         text = f"<{tag}>{text}</{tag}>"
-    return f"<td class=n>{text}" + (f" <small>{entry.interval}</small>" if entry.interval else "")
+    interval = entry.interval.rjust(interval_letters, "\u2007")
+    return f"<td class=n>{text}" + f" <small>{interval}</small>" * bool(entry.interval)
 
 
 def _in_attribute(json: str) -> Markup:

@@ -29,6 +29,12 @@ def number(value: float, places: int, sign: str = "") -> str:
     return text.replace("-", "−")
 
 
+def roughly(value: float) -> str:
+    """To two significant digits."""
+    text = number(value, 1 - math.floor(math.log10(abs(value) or 1)))
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
 def interval(low: float, high: float, places: int) -> str:
     """`0.10 to 0.23`, or nothing where there is no interval."""
     return "" if math.isnan(low) or math.isnan(high) else f"{number(low, places)} to {number(high, places)}"

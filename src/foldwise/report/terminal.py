@@ -16,6 +16,8 @@ from foldwise.report.sections.shortlist import entries
 from foldwise.settings.outline import Outline
 
 _WIDTH = 100
+_UNBROKEN = "\0"
+"""Stands for a space in a command, which stays on one line."""
 _TOP_MODELS = 8
 _MOST_LINES = 40
 _MOST_PROBLEMS = 8
@@ -37,11 +39,12 @@ def leaderboard(outline: Outline, tables: Tables) -> str:
 
 
 def _wrapped(sentences: str, indent: str = "") -> list[str]:
-    text = prose.plain(sentences)
+    text = prose.typeset(sentences, some_code=lambda words: f"`{words}`".replace(" ", _UNBROKEN))
     later = " " * len(indent) if indent else "  " * text.startswith(("Warning", "Left out"))
-    return textwrap.wrap(
+    lines = textwrap.wrap(
         text, _WIDTH, initial_indent=indent, subsequent_indent=later, break_long_words=False, break_on_hyphens=False
     )
+    return [line.replace(_UNBROKEN, " ") for line in lines]
 
 
 def _answer(answer: Answer) -> Iterator[list[str]]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from foldwise.report import rounding
 from foldwise.report.answer import doubts
 from foldwise.report.designs import scheme_phrase, why_no_verdict
 from foldwise.report.leaderboard import Leaderboard
@@ -76,18 +77,19 @@ def _headline(view: View) -> str:
 def _why(board: Leaderboard) -> str:
     best, model = board.best, board.recommended
     under = f"under {scheme_phrase(board.scheme)}"
-    if len(board.ranked) == 1:
-        return f"It is the only model to choose from. Its {board.label} is {board.value(best)} {under}."
-    first = f"{board.superlative} of the {len(board.ranked)} models, {board.value(best)}, {under}"
+    first = f"{board.superlative} of the {len(board.ranked)} models {under}"
     if board.has_no_signal and board.prior:
         return (
-            f"{name(best)} has {first}. Guessing, which ignores every feature, gives {board.value(board.prior)}, and "
-            "luck can explain the difference. The features say little about the outcome, or the rows are too few."
+            f"The best {board.label} is {board.value(best)}, from {name(best)} {under}. Guessing, which ignores every "
+            f"feature, gives {board.value(board.prior)}, and luck can explain the difference. The features say little "
+            "about the outcome, or the rows are too few."
         )
+    if len(board.ranked) == 1:
+        return f"It is the only model to choose from, and was tested {under}."
     if model != best:
         return (
-            f"{name(model)} is simpler or cheaper than {name(best)}, and nearly as good: its {board.label} is "
-            f"{board.value(model)}. {name(best)} has {first}, but that lead is small and may be luck."
+            f"{name(model)} is simpler or cheaper than {name(best)}, and nearly as good. {name(best)} has {first}, "
+            f"but its lead, {board.value(best)} against {board.value(model)}, is small and may be luck."
         )
     if not board.gaps:
         return f"{name(best)} has {first}. {why_no_verdict(board.scheme)}"
@@ -120,15 +122,18 @@ def _expectation(view: View) -> Iterator[str]:
     if board.prior and board.prior != model:
         sentences.append(f"Guessing gives {board.value(board.prior)}.")
     yield " ".join(sentences)
-    sentences = ["The interval is the range that these rows leave plausible."] * (not math.isnan(board.expected.low))
+    sentences = ["Every score comes from rows that the model was not trained on."]
+    sentences += ["The interval is the range that they leave plausible."] * (not math.isnan(board.expected.low))
     if board.is_honest and len(board.ranked) > 1:
+        own = board.value(model)
+        is_same = own == rounding.number(board.expected.value, board.places)
         sentences.append(
-            f"The figure allows for the luck in picking one of {len(board.ranked)} models; the leaderboard's "
-            f"{board.value(model)} does not."
+            f"The figure allows for the luck in picking the best of {len(board.ranked)} models"
+            + ("." if is_same else f", which the leaderboard's {own} does not.")
         )
     elif len(board.ranked) > 1:
         sentences.append("The same rows picked this model, so the figure is a little too hopeful.")
-    yield from filter(None, [" ".join(sentences)])
+    yield " ".join(sentences)
 
 
 def _outside_test(view: View) -> Iterator[str]:
@@ -153,11 +158,12 @@ def _mistakes(view: View) -> Iterator[str]:
         if not totals[positive] or not totals[negative]:
             return
         missed, alarms = counts.get((positive, negative), 0), counts.get((negative, positive), 0)
-        called = totals[positive] - missed + alarms
+        called, misses_most = totals[positive] - missed + alarms, missed > totals[positive] / 2
         yield (
             f"{_threshold(view)}, it misses {_in_100(missed, totals[positive])} of every 100 {name(positive)} cases, "
             f"and raises a false alarm on {_in_100(alarms, totals[negative])} of every 100 {name(negative)} cases."
             + (f" Of 100 that it calls {name(positive)}, {_in_100(called - alarms, called)} are." if called else "")
+            + f" A lower {code('threshold')} would miss fewer, and raise more false alarms." * misses_most
             + link("mistakes", "The counts")
         )
     elif wrong := {pair: count for pair, count in counts.items() if pair[0] != pair[1] and count}:
@@ -177,7 +183,7 @@ def _in_100(part: float, whole: float) -> str:
 def _threshold(view: View) -> str:
     own = view.results.models[view.board.recommended].settings.get("threshold", view.dataset.judging.threshold)
     which = f"a threshold of {own:g}" if isinstance(own, float) else "its threshold"
-    return f"At {which}, where it starts to call a case positive"
+    return f"At {which} (the risk from which it calls a case positive)"
 
 
 def _shortlist(board: Leaderboard) -> Iterator[str]:
@@ -189,7 +195,8 @@ def _shortlist(board: Leaderboard) -> Iterator[str]:
         values = listed([f"{name(model)} ({board.value(model)})" for model in others], 12)
         yield (
             f"{values}. With {name(board.recommended)}, {'that makes' if len(others) == 1 else 'they make'} up the "
-            f"shortlist, which holds the truly best model in {board.level} of studies.{link('leaderboard', 'The gaps')}"
+            f"shortlist, which holds the truly best model in at least {board.level} of studies."
+            + link("leaderboard", "The gaps")
         )
     elif len(ruled_out) < len(board.ranked) - 1:
         yield "None of those that were tested."
@@ -204,17 +211,17 @@ def _settling(board: Leaderboard) -> Iterator[str]:
     if not choice or len(board.shortlist) < 2 or board.has_no_signal or not math.isfinite(choice.detectable):
         return
     sentences = [
-        f"These rows can show a difference in {board.label} of about {choice.detectable:.2g} between "
+        f"These rows can show a difference in {board.label} of about {rounding.roughly(choice.detectable)} between "
         f"{name(board.best)} and {name(choice.rival)}, and seldom a smaller one."
     ]
     if math.isfinite(choice.rows_needed) and choice.rows_needed > board.dataset.summary.rows:
-        rows = float(f"{choice.rows_needed:.2g}")
+        rows = choice.rows_needed
         sentences.append(
-            f"To show one of {choice.difference:.2g} would take about {counted(rows, 'row')}, where you have "
-            f"{board.dataset.summary.rows:,}."
+            f"To show one of {rounding.roughly(choice.difference)} would take about {counted(rows, 'row')}, "
+            f"where you have {board.dataset.summary.rows:,}."
         )
     elif math.isfinite(choice.rows_needed):
-        sentences.append(f"So one of {choice.difference:.2g} would most likely have shown.")
+        sentences.append(f"So one of {rounding.roughly(choice.difference)} would most likely have shown.")
     repeats = {"yes": f"More {code('repeats')} would help too.", "no": "More repeats would not help."}
     yield " ".join([*sentences, repeats.get(text_of(choice.repeats_help), "")]).rstrip()
 
@@ -245,7 +252,7 @@ def _drivers(view: View) -> Iterator[str]:
     ]
     top = sorted((row for row in rows if row.value > 0), key=lambda row: -row.value)[:3]
     if top and not board.has_no_signal:
-        losses = listed([f"{row.value:.2g}" for row in top])
+        losses = listed([rounding.roughly(row.value) for row in top])
         yield (
             f"It relies most on {names(row.feature for row in top)}. Shuffling {'that' if len(top) == 1 else 'each'}, "
             f"which makes it useless, worsens the {board.label} by {losses}.{link('drivers', 'Every feature')}"

@@ -120,7 +120,12 @@ def _curve(view: View, name: str, all_lines: dict[str, list[Line]]) -> FigureSpe
         caption += " The wide grey line is the best that any model, or a mix of two, can reach"
         caption += ", and the ring its point of least expected cost." if points else "."
     elif name == "reliability":
-        shape = replace(shape, limits=(_range_with_data(lines),) * 2)
+        # One overconfident model, such as a tree that says 0 or 1, would squeeze the others into a corner.
+        best = next((line for line in lines if line.series != view.board.prior), lines[0])
+        chosen = view.in_order(models)[0]
+        ends = _range_with_data([line for line in lines if line is best or line.series == chosen])
+        shape = replace(shape, limits=(ends, ends))
+        caption += " The axes cover the risks that the best models give." * (ends != _WHOLE[0])
     elif name == "net_benefit":
         shape = _with_plain_policies(shape, all_lines.get("net_benefit_all", []))
     return view.figure(name, kind.title, caption, shape, name != "precision_recall" or view.is_new_evidence)

@@ -3,6 +3,7 @@
 const SETTINGS = JSON.parse(document.body.dataset.settings);
 const LOOKS = new Map(SETTINGS.looks.map(([name, colour, dashes, marker]) => [name, { colour, dashes, marker }]));
 const hiddenModels = new Set();
+let measure; // What Python wrote for the chosen dataset, scheme and measure.
 const isShown = (name) => !hiddenModels.has(name);
 const distinct = (values) => [...new Set(values)];
 const isNumber = (value) => value !== null && value !== undefined;

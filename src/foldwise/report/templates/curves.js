@@ -16,7 +16,13 @@ function drawLines(host, shape, width, title) {
   }
   const lines = all.filter((line) => line.facet === (shape.facet ?? facets[0]) && isShown(line.series));
   if (!lines.length) return note(host, "None of the chosen models has this curve.");
-  const domains = ["xs", "ys"].map((side, place) => padded(shape.limits[place] ?? lines.flatMap((line) => d3.extent(line[side])), 0.02));
+  let isolated = lines.find((line) => line.series === shape.isolated), point = -1;
+  let current = isolated ?? lines.find((line) => line.series === measure?.recommended) ?? lines[0];
+  // A diagonal figure widens to hold the whole of an isolated line.
+  const beyond = shape.diagonal && isolated ? [...isolated.xs, ...isolated.ys, ...isolated.highs] : [];
+  const domains = ["xs", "ys"].map((side, place) => (
+    padded([...(shape.limits[place] ?? lines.flatMap((line) => d3.extent(line[side]))), ...beyond], 0.02)
+  ));
   const { svg, x, y } = addFrame(host, width, Math.round(Math.min(0.82 * width, 380)), domains, shape.labels, title);
   const [[left, right], [bottom, top]] = [x.range(), y.range()], clip = `clip-${clips++}`;
   add(add(svg, "clipPath", { id: clip }), "rect", { x: left, y: top, width: right - left, height: bottom - top });
@@ -40,10 +46,9 @@ function drawLines(host, shape, width, title) {
   const help = "Point at a line, or use the arrow keys, to read it. Click a name to see that model alone.";
   const readout = add(host, "p", { class: "readout", "aria-live": "polite" }, help);
 
-  let isolated = lines.find((line) => line.series === shape.isolated), current = isolated ?? lines[0], point = -1;
   function emphasise() {
     for (const line of lines) {
-      const opacity = line === current ? 1 : isolated ? 0 : lines.length > 4 ? 0.4 : 0.9;
+      const opacity = line === current ? 1 : isolated ? 0 : lines.length > 8 ? 0.35 : lines.length > 3 ? 0.65 : 0.9;
       line.path.attr("opacity", opacity).attr("stroke-width", line === current ? 2.4 : 1.3);
       line.key.attr("aria-pressed", line === isolated);
     }
@@ -70,10 +75,10 @@ function drawLines(host, shape, width, title) {
     });
     return best.slice(1);
   }
-  function isolate(line) {
-    isolated = line === isolated ? undefined : line;
-    [shape.isolated, current] = [isolated?.series, line];
-    point < 0 ? emphasise() : read(line, point);
+  function isolate(line, focused) {
+    shape.isolated = line === isolated ? undefined : line.series;
+    drawLines(host.html(""), shape, width, title);
+    host.selectAll(focused).nodes()[focused === "button" ? lines.indexOf(line) : 0].focus({ preventScroll: true });
   }
 
   svg.attr("tabindex", 0).attr("role", "application").attr("aria-label", `${title}. ${help}`);
@@ -85,7 +90,7 @@ function drawLines(host, shape, width, title) {
       const next = lines.at((lines.indexOf(current) + between) % lines.length);
       if (isolated) [isolated, shape.isolated] = [next, next.series];
       read(...nearest([next], [x(current.xs[Math.max(point, 0)])]));
-    } else if (key === "Enter") isolate(current);
+    } else if (key === "Enter") isolate(current, "svg");
     else return;
     d3.event.preventDefault();
   });
@@ -93,7 +98,7 @@ function drawLines(host, shape, width, title) {
   const legend = add(host, "div", { class: "legend" });
   for (const line of lines) {
     const look = lookOf(line.series), sample = (key) => add(key, "path", { d: "M0 7H26", "stroke-width": 2, ...strokeOf(look) });
-    line.key = addKey(legend, "button", line.series, sample, line.remark).on("click", () => isolate(line));
+    line.key = addKey(legend, "button", line.series, sample, line.remark).on("click", () => isolate(line, "button"));
   }
   shape.guides.forEach(([name], place) => addKey(legend, "span", name, (key) => add(key, "path", { d: "M0 7H26", ...guideStyle(place) })));
   emphasise();

@@ -3,7 +3,7 @@
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const form = document.getElementById("controls");
 const isFolded = (element) => element.closest("details:not([open])") !== null;
-let isPrinting = false, measure;
+let isPrinting = false;
 
 /** Bring figures and tables up to date with the chosen models and the page's width. Folded ones wait. */
 function refresh(root = document) {

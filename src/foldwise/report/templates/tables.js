@@ -54,7 +54,7 @@ function download(box) {
       const cells = rows.map((row) => row.cells[title.cellIndex]), name = ownText(title);
       const put = (key, values) => columns.set(title.cellIndex && !title.matches(".n") ? `${key}\n${values}` : key, [asText(key), ...values]);
       put(name, cells.map((cell) => (title.matches(".n") ? plainNumber : asText)(ownText(cell))));
-      const intervals = cells.map((cell) => cell.querySelector("small")?.textContent.split(" to ") ?? ["", ""]);
+      const intervals = cells.map((cell) => cell.querySelector("small")?.textContent.trim().split(" to ") ?? ["", ""]);
       if (intervals.some(([low]) => low)) ["low", "high"].forEach((end, side) => put(`${name} ${end}`, intervals.map((ends) => plainNumber(ends[side]))));
     }
   }
