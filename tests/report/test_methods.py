@@ -1,11 +1,13 @@
 import re
 from pathlib import Path
 
+from foldwise.datasets.prepare import prepare
 from foldwise.report import methods as methods_module
 from foldwise.report import prose
 from foldwise.report.bibliography import bibtex
 from foldwise.report.methods import passages
 from foldwise.report.results import Results
+from foldwise.settings.datasets import Request
 from foldwise.settings.outline import ModelOutline
 from tests.report.made_studies import SKILLS, study, with_summary
 
@@ -60,9 +62,18 @@ def test_the_methods_claim_nothing_about_fits_made_elsewhere():
 
 def test_the_methods_say_what_was_done_to_the_data():
     outline, tables = study({"a": 1, "b": 2}, rows=40)
-    facts = {"missing_values": 7, "left_out": {"id": "it names the rows"}, "details": {"rows_without_target": 3}}
+    facts = {
+        "missing_values": 7,
+        "left_out": {"id": "it names the rows"},
+        "details": {"rows_left_out": {"with no outcome": 3}},
+    }
     methods = prose.plain(paragraph(Results(with_summary(outline, **facts), tables)))
-    for words in ("left out 3 rows", "no model saw id (it names the rows)", "training mean", "class of toy was yes"):
+    for words in (
+        "3 rows with no outcome",
+        "no model saw id (it names the rows)",
+        "training mean",
+        "class of toy was yes",
+    ):
         assert words in methods
 
 
@@ -81,3 +92,10 @@ def test_every_work_that_the_methods_can_cite_is_in_the_bibliography():
     keys = re.findall(r"'([a-z]+\d{4})'|\"([a-z]+\d{4})\"", Path(methods_module.__file__).read_text())
     assert len(keys) > 15
     assert all(key[-4:] in bibtex(key) for key in map("".join, keys))
+
+
+def test_the_rows_that_a_file_loses_are_counted_for_the_methods(tmp_path):
+    rows = [f"{place * 37 % 101},{'' if place < 2 else 'ab'[place % 2]}" for place in range(60)]
+    (tmp_path / "d.csv").write_text("\n".join(["x,y", *rows]))
+    _, summary = prepare(Request(path=str(tmp_path / "d.csv"), target="y"))
+    assert summary.details["rows_left_out"] == {"with no outcome": 2}

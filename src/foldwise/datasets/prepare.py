@@ -56,6 +56,8 @@ def read_dataset(request: Request) -> Prepared:
     parser = ColumnParser(sheet, request)
     annotations = [Annotations.of(sheet, roles, parser)]
     training, groups, left_out = read_training(sheet, roles, parser)
+    if training.left_out:
+        details["rows_left_out"] = training.left_out
     training.findings.extend(ask_about_missing_codes(training.target, training.features, parser))
     training = _with_calendar_parts(training, roles, left_out)
     if request.without_suspects:

@@ -32,12 +32,15 @@ class Rows:
     aside: dict[str, Variable]
     findings: list[Finding]
     suspects: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, int] = field(default_factory=dict)
+    """How many of the sheet's rows are not among these, by the reason."""
 
 
 def read_training(sheet: Sheet, roles: Roles, parser: ColumnParser) -> tuple[Rows, Groups, dict[str, str]]:
     """The rows, their groups, and the reason for each column that is left out."""
     categorical = roles.target in roles.categorical
     target = read_target(roles.target, sheet.columns[roles.target], parser, categorical, counts=True)
+    in_sheet = len(sheet)
     sheet, file_rows, target = usable_rows(sheet, target, roles.weights, parser, "row")
     findings = [*sheet.findings, *target.findings]
     time = None if roles.time is None else complete(_ordered(roles.time, sheet, parser, "`time`"), sheet, file_rows)
@@ -55,7 +58,11 @@ def read_training(sheet: Sheet, roles: Roles, parser: ColumnParser) -> tuple[Row
     time = time and taken(time, audit.rows)
     aside = {name: taken(variable, audit.rows) for name, variable in aside.items()}
     rows = Rows(file_rows[audit.rows], audit.cases.target, features, audit.group, time, aside, findings, suspects)
-    return rows, audit.groups, left_out
+    dropped = {
+        "with no outcome" + " or no weight" * bool(roles.weights): in_sheet - len(file_rows),
+        "made by interpolating between others": len(file_rows) - len(rows.file_rows),
+    }
+    return replace(rows, left_out={why: count for why, count in dropped.items() if count}), audit.groups, left_out
 
 
 def usable_rows(

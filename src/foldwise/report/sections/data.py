@@ -54,8 +54,9 @@ def left_out(dataset: DatasetOutline) -> list[str]:
 def preparation(dataset: DatasetOutline) -> Iterator[str]:
     """What was done to one dataset before it was split."""
     summary, whose = dataset.summary, name(dataset.name)
-    if dropped := summary.details.get("rows_without_target"):
-        yield f"In {whose}, we left out {counted(dropped, 'row')} with no value of {name(summary.target)}."
+    if dropped := summary.details.get("rows_left_out"):
+        phrases = [f"{counted(rows, 'row')} {why}" for why, rows in dropped.items()]
+        yield f"In {whose}, we left out {listed(phrases)}."
     if columns := left_out(dataset):
         yield f"In {whose}, no model saw {'; '.join(columns)}."
     if positive := positive_class(dataset):
