@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from foldwise.errors import CannotWrite, StudyError
+from foldwise.errors import CannotWrite, StudyError, printable
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -114,6 +114,39 @@ def check(source: str, **options: Any) -> None:
     from foldwise.jobs.session import Session
 
     click.echo(describe(Session().open(source, _given(options))))
+
+
+@foldwise.command()
+@_source
+@click.option("--dataset", help="Needed where the study has several.")
+@click.option("--model", help="The model to save. Default: the recommended one.")
+@click.option("--output", "-o", required=True, type=click.Path(path_type=Path), help="The file to write.")
+@click.option("--cores", "-c", type=click.IntRange(min=1), help="The cores to run the study on. Default: all.")
+def fit(source: str, dataset: str | None, model: str | None, output: Path, cores: int | None, **options: Any) -> None:
+    """Fit a study's recommended model on all rows, and save it."""
+    from foldwise.jobs.save_model import save_model
+
+    click.echo("\n".join(["", *map(printable, save_model(source, _given(options), dataset, model, output, cores))]))
+
+
+@foldwise.command()
+@click.argument("model", type=click.Path(path_type=Path))
+@click.argument("data", type=click.Path(path_type=Path))
+@click.option("--id", "ids", multiple=True, help="A column to copy to the output. Repeatable.")
+@click.option("--output", "-o", type=click.Path(path_type=Path), help="The file to write. Default: standard output.")
+@_options({name: TABLE_OPTIONS[name] for name in ("sheet", "encoding")})
+@click.option("--catalog", type=click.Path(path_type=Path), help=TABLE_OPTIONS["catalog"])
+@click.option("--transpose/--no-transpose", "transposed", default=None, help="Default: as in the training file.")
+@click.option("--trust", is_flag=True, help="Open a model that holds a pickle, which can run any code.")
+def predict(model: Path, data: Path, ids: tuple[str, ...], output: Path | None, trust: bool, **options: Any) -> None:
+    """Print a saved model's predictions for the rows of DATA, as CSV."""
+    from foldwise.jobs.predict import predict_file, write_predictions
+    from foldwise.saved.model import load
+
+    frame, remarks = predict_file(load(model, trust), data, ids, **_given(options))
+    for remark in remarks:
+        click.echo(f"foldwise: {printable(remark)}", err=True)
+    write_predictions(frame, output)
 
 
 @foldwise.command()

@@ -1,5 +1,6 @@
 """A saved model's predictions for a file of new rows."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -40,12 +41,14 @@ def predict_file(saved: SavedModel, path: Path, ids: tuple[str, ...], **said: An
     ), remarks
 
 
-def write_predictions(frame: pd.DataFrame, path: Path) -> None:
-    """The whole file or nothing, and in place of none but earlier predictions."""
+def write_predictions(frame: pd.DataFrame, path: Path | None) -> None:
+    """To standard output, or as a whole file that takes the place of nothing but earlier predictions."""
+    if path is None:
+        return write_csv(frame, sys.stdout.buffer)
     if path.exists() and not (path.is_file() and _holds_predictions(path)):
         raise StudyError(f"{path} exists, and holds no predictions. Name another file with --output.")
     with replacing(path) as partial:
-        write_csv(frame, partial)
+        return write_csv(frame, partial)
 
 
 def _holds_predictions(path: Path) -> bool:

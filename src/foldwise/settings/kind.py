@@ -110,6 +110,11 @@ class Kind(Steps):
             return self.tune
         return {setting: values for setting, values in self.space.items() if setting not in self.given}
 
+    @property
+    def predicts_from(self) -> tuple[str, ...]:
+        """What it needs to know of new rows beside their features: their `group`, or their `time`."""
+        return ()
+
     def seconds(self, shape: Shape, members: float) -> float:
         """A rough cost of one fit with its predictions, where a fit of each of its members costs `members` in all."""
         raise NotImplementedError
