@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from foldwise.report.results import Results
 from foldwise.report.sections import (
+    ablation,
     across,
     analyses,
     checklist,
@@ -19,6 +20,7 @@ from foldwise.report.sections import (
     scheme_bias,
     selection,
     shortlist,
+    signal,
     subgroups,
 )
 from foldwise.report.sections.section import Section, View
@@ -38,11 +40,19 @@ OF_SCHEME: Writers = (
     costs.sections,
 )
 """For every dataset and scheme, by the headline measure."""
-OF_DATASET: Writers = (drivers.sections, selection.sections, analyses.sections, participants.sections, data.sections)
+OF_DATASET: Writers = (
+    drivers.sections,
+    signal.sections,
+    selection.sections,
+    analyses.sections,
+    participants.sections,
+    data.sections,
+)
 """For every dataset, under its first scheme."""
 OF_STUDY: Sequence[Callable[[Results], Iterator[Section]]] = (
     problems.sections,
     across.sections,
+    ablation.sections,
     ensembles.across_datasets,
     scheme_bias.sections,
 )
