@@ -82,7 +82,7 @@ class SavedModel:
         if not hasattr(frame, "iloc"):
             raise StudyError("X should be a pandas DataFrame, since the model finds its columns by name.")
         names = unique_names(map(str, frame.columns))
-        places = self._read.places(names, "X")
+        places = self._read.places(names, "X").tolist()
         places += [names.index(require(name, names, "X", role, "column")) for role, name in self._roles.items()]
         columns = {names[j]: required_cells(frame.iloc[:, j], names[j]) for j in dict.fromkeys(places)}
         scores, labels, remarks = self.score_sheet(
