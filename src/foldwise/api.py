@@ -11,10 +11,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from foldwise.datasets.reading.dataframes import write_frame
 from foldwise.errors import StudyError
+from foldwise.jobs.live_objects import without_objects
 from foldwise.store.columnar import read_frames
 from foldwise.store.report_files import SCRATCH
 
@@ -40,7 +42,7 @@ class Tables(dict[str, pd.DataFrame]):
 
 
 def run(
-    study: str | PathLike[str] | Mapping[str, Any] | pd.DataFrame,
+    study: str | PathLike[str] | Mapping[str, Any] | pd.DataFrame | np.ndarray,
     *,
     cores: int | None = None,
     profile: str | None = None,
@@ -50,14 +52,15 @@ def run(
     """Run a study in the working directory, as `foldwise run` does, and return the report's tables.
 
     `study` is a study file, a dict of the same shape (where a dataset's `path` and `test` may be DataFrames), or one
-    table: a data file or a DataFrame, with `target=` and any other setting of a dataset. Top-level settings such as
-    `name=` and `seed=` go with any of them. Raises `StudyError` on a bad study, and warns where cells failed.
+    table: a data file, a DataFrame or an array, with `target=`, any other setting of a dataset, and any section such as
+    `learners=`. Top-level settings such as `name=` and `seed=` go with any of them. A model may be an estimator, a
+    scheme a splitter, and a target its values. Raises `StudyError` on a bad study, and warns where cells failed.
     """
     if cores is not None and cores < 1:
         raise StudyError(f"cores: found {cores}, but it should be at least 1.")
     with TemporaryDirectory(prefix=SCRATCH) as scratch:
         order, answer = Path(scratch, "order.json"), Path(scratch, "answer.json")
-        arguments = [study, settings, cores, [profile] if profile else [], list(flags)]
+        arguments = [*without_objects(study, settings), cores, [profile] if profile else [], list(flags)]
         order.write_text(json.dumps(arguments, default=lambda value: _plain(value, scratch)))
         # Snakemake wants the main thread, its signals and its event loop, which a notebook has taken.
         with subprocess.Popen([sys.executable, "-P", "-m", "foldwise.jobs.launch", order, answer]) as process:
@@ -108,9 +111,4 @@ def _plain(value: Any, scratch: str, stem: str = "data") -> Any:
         return list(value)
     if hasattr(value, "tolist"):
         return value.tolist()
-    if isinstance(value, type) and value.__module__ != "__main__":
-        return f"{value.__module__}.{value.__qualname__}"
-    raise StudyError(
-        f"a study holds plain values, but this one holds {value!r}. Name a model by its import path, as in "
-        "{'type': 'sklearn.svm.SVC', 'params': {'C': 10}}; a class of your own goes in a .py file."
-    )
+    raise StudyError(f"a study holds objects only as models and splitters, but this one holds {value!r} elsewhere.")

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import warnings
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,6 @@ import pytest
 from scipy.stats import rankdata
 from sklearn import calibration, dummy, ensemble, linear_model, multiclass, naive_bayes, semi_supervised, svm
 from sklearn import model_selection as selection
-from sklearn.base import clone
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.feature_selection import RFE
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
@@ -96,7 +96,7 @@ def test_every_foreign_estimator_gives_the_labels_and_the_ranking_that_it_gives_
         found = Predictions.joined([read_predictions(path) for path in blocks])
         for fold, (train, test) in enumerate(splitter.split(X, y)):
             with warnings.catch_warnings(action="ignore"):
-                own = clone(model).fit(X.iloc[train], y[train])
+                own = deepcopy(model).fit(X.iloc[train], y[train])
             part, ranking = slice(*found.offsets[fold : fold + 2]), own_ranking(own, X.iloc[test])
             assert found.rows[part].tolist() == test.tolist(), name
             assert (found.labels[part] + 1).tolist() == np.ravel(own.predict(X.iloc[test])).tolist(), name

@@ -94,7 +94,8 @@ def test_a_foldwise_learner_is_used_as_it_is():
     [("sklearn.svm.SVC", 1), ("sklearn.svm.SVR", 2), ("mine.svm", 1), ("mine.Own", 2), ("mine.Spy", 3)],
 )
 def test_check_tells_the_tasks(path, tasks):
-    assert check(path, {}) == {1: ("classification",), 2: ("regression",), 3: ("classification", "regression")}[tasks]
+    expected = {1: ("classification",), 2: ("regression",), 3: ("classification", "regression")}[tasks]
+    assert check(path, {}).tasks == expected
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ class Call(Settings):
 
 
 class CheckModel(Call):
-    """Try a model's import and its `params`, and store which tasks it can do."""
+    """Try a model's import and its `params`, and store what that shows."""
 
     type: str
     params: dict[str, Any]
@@ -41,7 +41,7 @@ class CheckModel(Call):
     def __call__(self) -> None:
         from foldwise.jobs.own_code import check_model
 
-        write_json(self.output, check_model(self.type, self.params, self.folder))
+        write_json(self.output, check_model(self.type, self.params, self.folder).model_dump())
 
 
 class CheckFont(Call):

@@ -13,10 +13,10 @@ from foldwise.jobs.launch import print_ending
 from foldwise.jobs.session import use_writable_cache
 from foldwise.jobs.write_report import write_report
 from foldwise.plan.planning import library_versions
-from foldwise.plan.survey import stem_of
 from foldwise.report.drawing import draw_panel
 from foldwise.report.terminal import leaderboard
 from foldwise.settings.outline import Problem
+from foldwise.settings.requests import stem_of
 from foldwise.settings.study import checked_name
 from foldwise.settings.validation import checked
 from foldwise.statistics.evaluate import evaluate

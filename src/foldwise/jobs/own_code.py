@@ -15,7 +15,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from foldwise.settings.base import Task
+from foldwise.settings.imports import Inspection
 from foldwise.settings.models import KINDS, import_paths, kind_of
 from foldwise.store import layout
 from foldwise.store.keys import PACKAGE, file_digest
@@ -106,11 +106,11 @@ def watched(paths: Iterable[str], settings: str, folder: Path) -> Iterator[dict[
         conditions[os.path.relpath(path.resolve(), folder.resolve()) if is_near else str(path)] = opened.read[path]
 
 
-def check_model(type_name: str, params: dict[str, Any], folder: Path) -> tuple[Task, ...]:
-    """The tasks that a model with `params` can do."""
+def check_model(type_name: str, params: dict[str, Any], folder: Path) -> Inspection:
+    """What a model with `params` can do and needs."""
     if type_name in KINDS:
         resolve_name(f"{KINDS[type_name].implementation.partition(':')[0]}:check")(params)
-        return KINDS[type_name].tasks
+        return Inspection(tasks=KINDS[type_name].tasks)
     with watched(import_paths(type_name, params), "", folder):
         return resolve_name(f"{kind_of(type_name).implementation.partition(':')[0]}:check")(type_name, params)
 

@@ -17,10 +17,11 @@ from foldwise.jobs.surveying import survey
 from foldwise.plan.cells import shape_of
 from foldwise.plan.planning import Plan, StageCode, make_plan
 from foldwise.plan.starter import USUAL_EFFORT, check_effort, starter_sections
-from foldwise.plan.survey import stem_of
 from foldwise.settings.catalogue import Catalogue
 from foldwise.settings.datasets import BUILT_IN
-from foldwise.settings.study import Study, TopLevel, parse_study
+from foldwise.settings.requests import stem_of
+from foldwise.settings.schemes import SCHEMES
+from foldwise.settings.study import MODEL_SECTIONS, Study, TopLevel, parse_study
 from foldwise.settings.study_file import SUFFIXES, load_study
 from foldwise.store import layout
 from foldwise.store.keys import code_key, key_of, package_key
@@ -96,6 +97,7 @@ class Session:
         """The starter study of a data file or a built-in set, as plain values."""
         path, options = Path(source), dict(options)
         check_effort(effort := options.pop("effort", USUAL_EFFORT))
+        sections = {key: options.pop(key) for key in list(options) if _is_section(key, options[key])}
         is_built_in = source in BUILT_IN and not path.is_file()
         if not is_built_in and not path.is_file():
             raise StudyError(f"{source} {'is not a file' if path.exists() else 'does not exist'}.")
@@ -105,7 +107,19 @@ class Session:
         with _about(top["name"]):
             study = parse_study(document, Path.cwd(), top["name"], ORIGIN)
             found = survey(study, 1, self.workers, self.cores).datasets[0]
-        return document | starter_sections(found.facts.summary, shape_of(found), found.facts.moments, effort)
+        usual = starter_sections(found.facts.summary, shape_of(found), found.facts.moments, effort)
+        if "learners" in sections:
+            usual.pop("tuning", None)
+        return document | usual | sections
+
+
+def _is_section(key: str, value: Any) -> bool:
+    """`resampling` is a key of a dataset too, where it names some of the study's schemes."""
+    if key == "resampling":
+        return not all(
+            isinstance(each, str) and each not in SCHEMES for each in (value if type(value) is list else [value])
+        )
+    return key in (*MODEL_SECTIONS, "tuning", "analyses", "figures")
 
 
 def source_of(study: Study) -> str:

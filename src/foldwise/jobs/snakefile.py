@@ -24,7 +24,7 @@ from foldwise.jobs.launch import REQUEST, conclude
 from foldwise.jobs.session import Session, source_of
 from foldwise.jobs.slurm import partition_limits, remember_jobs
 from foldwise.jobs.upkeep import Holdings
-from foldwise.plan.survey import named_files
+from foldwise.settings.requests import named_files
 from foldwise.settings.study import Study, parse_study
 from foldwise.settings.study_file import load_study
 from foldwise.store import layout

@@ -11,6 +11,7 @@ from foldwise.plan.survey import Dataset, Survey, twin_requests
 from foldwise.settings import limits
 from foldwise.settings.datasets import FILE_KEYS, Request
 from foldwise.settings.figures import Figures
+from foldwise.settings.imports import Inspection
 from foldwise.settings.models import WithParams, import_paths
 from foldwise.settings.requests import TWIN, files_of, table_requests
 from foldwise.settings.study import Study
@@ -34,8 +35,8 @@ def survey(study: Study, models: int, workers: Workers, cores: int) -> Survey:
         )
     paths = {path for entry in study.models.values() for path in import_paths(entry.type, vars(entry.settings))}
     code = {path: user_code(path, study.folder)[0] for path in paths}
-    imports = list(_import_checks(study, code))
-    checks: list[Question] = list(imports)
+    imports = dict(_import_checks(study, code))
+    checks: list[Question] = [(f"{study.models[name].section}.{name}", check) for name, check in imports.items()]
     if (font := study.figures.font) != Figures().font:
         checks.append(("figures.font", CheckFont(output=layout.CHECKS / f"{key_of(font)}.json", font=font)))
 
@@ -45,8 +46,8 @@ def survey(study: Study, models: int, workers: Workers, cores: int) -> Survey:
     for name, dataset in datasets.items():
         twin = twins.get(name + TWIN)
         with_twins += [dataset, replace(twin, twin_of=dataset)] if twin else [dataset]
-    tasks = {check.type: tuple(read_json(check.output)) for _, check in imports}
-    return Survey(with_twins, tasks, code, [check.output for _, check in checks])
+    inspections = {name: Inspection.model_validate(read_json(check.output)) for name, check in imports.items()}
+    return Survey(with_twins, inspections, code, [check.output for _, check in checks])
 
 
 def preparation(request: Request) -> Prepare:
@@ -95,7 +96,7 @@ def _import_checks(study: Study, code: dict[str, str]) -> Iterator[tuple[str, Ch
             sources = sorted(code[path] for path in import_paths(entry.type, params))
             answer = layout.CHECKS / f"{key_of(entry.type, params, sources, code_key(settings.implementation))}.json"
             check = CheckModel(output=answer, type=entry.type, params=params, folder=study.folder)
-            yield f"{entry.section}.{name}", check
+            yield name, check
 
 
 def _ask(study: Study, questions: list[Question], workers: Workers, cores: int) -> None:

@@ -1,6 +1,7 @@
 """Models named by a path: a scikit-learn estimator or a foldwise learner, or a class or function that makes one."""
 
 import inspect
+import re
 import sys
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
@@ -14,9 +15,8 @@ from foldwise.learners.adapter import Adapter, FrameAdapter, tasks_of
 from foldwise.learners.foreign.classes import KEYED_BY_CLASS, ByLabel
 from foldwise.learners.foreign.frames import is_pipeline, named_columns, needs_raw_values
 from foldwise.learners.foreign.params import check_heeded, check_names, keywords_of, known_params
-from foldwise.learners.foreign.parts import parts_of
+from foldwise.learners.foreign.parts import library_of, parts_of
 from foldwise.records.learner import Learner
-from foldwise.settings.base import Task
 from foldwise.settings.imports import Inspection, is_live, shown_path
 from foldwise.store.objects import load_object
 
@@ -32,15 +32,12 @@ def imported(path: str, params: Mapping[str, Any], input: str | None = None) -> 
     return adapter(shown_path(path), partial(_make, path, params))
 
 
-def check(path: str, params: Mapping[str, Any]) -> tuple[Task, ...]:
-    return inspected(path, params).tasks
-
-
-def inspected(path: str, params: Mapping[str, Any]) -> Inspection:
+def check(path: str, params: Mapping[str, Any]) -> Inspection:
     """What planning must know of the model. A path or a param that will not work raises a `StudyError`."""
     made = _make(path, params)
     if _is_learner(made):
-        return Inspection(tasks=tuple(getattr(made, "tasks", ("classification", "regression"))))
+        tasks = tuple(getattr(made, "tasks", ("classification", "regression")))
+        return Inspection(tasks=tasks, description=_description(path, made))
     if not (hasattr(made, "fit") and hasattr(made, "predict")) or not tasks_of(made):
         raise StudyError(
             f"'{shown_path(path)}' is no classifier or regressor. It needs fit(X, y) and predict(X), or "
@@ -53,8 +50,16 @@ def inspected(path: str, params: Mapping[str, Any]) -> Inspection:
         tasks=tasks_of(made),
         input=_usual_input(path, made),
         columns=tuple(named_columns(made)),
-        description=" ".join(repr(made).split()) if is_live(path) and hasattr(made, "get_params") else None,
+        description=_description(path, made),
+        libraries=tuple(sorted(set(map(library_of, parts_of(made).values())))),
     )
+
+
+def _description(path: str, made: Any) -> str | None:
+    if not is_live(path):
+        return None
+    printed = f"{shown_path(path)}()" if repr(made).startswith("<") else " ".join(repr(made).split())
+    return re.sub(r"<[\w.]+ ([\w.<>]+) at 0x[0-9a-f]+>", r"\1", printed)
 
 
 def _usual_input(path: str, estimator: Any) -> Literal["frame", "encoded"]:

@@ -28,10 +28,12 @@ def score(
     labels: Ints | None = None,
     positive: int | None = None,
     weights: Floats | None = None,
+    **of_costs: Any,
 ) -> float:
     """A measure on one test set; NaN where it is undefined.
 
     `labels` default to the top score, `positive` to the second class, and `weights`, which are above 0, to 1.
+    `of_costs` are the fields of `Tested` that the measure `cost` reads.
     """
     one_split = np.zeros(len(y), np.int64)
     tested = Tested(
@@ -42,6 +44,7 @@ def score(
         split=one_split,
         repeat=one_split,
         positive=1 if positive is None else positive,
+        **of_costs,
     )
     return float(compute(name, tested)[0])
 

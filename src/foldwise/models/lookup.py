@@ -20,7 +20,7 @@ from foldwise.records.table import Table
 from foldwise.settings.base import Task
 from foldwise.settings.catalogue import NESTING, Catalogue, Listed, check_tuning
 from foldwise.settings.datasets import DatasetSettings
-from foldwise.settings.judging import stakes
+from foldwise.settings.judging import decision, stakes
 from foldwise.settings.models import (
     IMPORT_PATH,
     KINDS,
@@ -52,7 +52,6 @@ class Lookup:
         self.datasets = (given, *self.catalogue.study.datasets.values())
         self.parts: dict[str, Listed] = {}
         """The model and those inside it, by the prefix of their keywords."""
-        self.imported_tasks: dict[str, tuple[Task, ...]] = {}
         self._declare(name, "", {key: value for key, value in keywords.items() if key not in RESERVED}, {}, [])
 
     def settings(self) -> dict[str, Any]:
@@ -68,9 +67,7 @@ class Lookup:
         listed = self.catalogue.models[name or self.name]
         members = [self.does(task, member) for member in listed.members]
         those_that_apply = members and getattr(listed.settings, "over", None) is None
-        return task in self.imported_tasks.get(listed.type, listed.settings.tasks) and (
-            any(members) if those_that_apply else all(members)
-        )
+        return task in self.catalogue.tasks(name or self.name) and (any(members) if those_that_apply else all(members))
 
     def recipe(self, table: Table) -> Recipe:
         patterns = ChainMap(*(dataset.views for dataset in self.datasets))
@@ -82,9 +79,8 @@ class Lookup:
         }
         task: Task = "regression" if table.is_regression else "classification"
         positive = None if table.is_regression else self._positive(table)
-        made = self.catalogue.recipe(
-            self.name, task, views, positive, self.imported_tasks, stakes(self.source, table.classes, positive)
-        )
+        of_dataset = self.source, table.classes, positive
+        made = self.catalogue.recipe(self.name, task, views, positive, stakes(*of_dataset), decision(*of_dataset))
         for part in made.parts():
             if reason := part.steps.lacks(len(table.classes)):
                 raise StudyError(f"{self.name}: {reason}. Leave it out.")
@@ -164,7 +160,7 @@ class Lookup:
         settings = checked(kind, values | keywords, name)
         check_tuning(name, settings, self.catalogue.study.tuning.trials)
         if isinstance(settings, Imported):
-            self.imported_tasks[listed.type] = imported.check(listed.type, settings.params)
+            self.catalogue.inspections[name] = imported.check(listed.type, settings.params)
         elif isinstance(settings, WithParams):
             resolve_name(f"{kind.implementation.partition(':')[0]}:check_names")(settings.params)
         over = settings.over if isinstance(settings, Combiner) else None

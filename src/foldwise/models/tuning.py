@@ -124,8 +124,8 @@ class _Search:
         # Grids tend to ascend, and the neighbours found for the largest k serve the rest.
         for family, learner in reversed(list(zip(families, learners, strict=True))):
             least, gained = np.full(2, np.finfo(float).max / 2), 0
-            for step, (scores, labels) in enumerate(self._predictions(family, learner, split.train, rows)):
-                loss = as_loss(self.measure, score(self.measure, y, scores, labels, self.positive, mass))
+            for step, (model, scores, labels) in enumerate(self._predictions(family, learner, split.train, rows)):
+                loss = as_loss(self.measure, self._score(model, split.train, y, scores, labels, mass))
                 # Larger sizes, if they are never reached, count as no better than this one.
                 losses[family.places[step:]] = now = np.array([loss, mass @ ((scores - truth) ** 2).sum(axis=1)])
                 if (now < least - GAIN * np.abs(least)).any():
@@ -134,10 +134,20 @@ class _Search:
                     break
         return losses
 
+    def _score(self, model: Model, train: Sample, y: Any, scores: Floats, labels: Ints | None, mass: Floats) -> float:
+        """By the dataset's threshold and costs, where the report would apply them to this model."""
+        decision, positive = self.recipe.decision, self.positive
+        is_final = not model.calibrated or model.has_threshold or (decision.costs is decision.priors is None)
+        if decision.threshold is not None and positive is not None and model.calibrated and not model.has_threshold:
+            labels, is_final = np.where(scores[:, positive] > decision.threshold, positive, 1 - positive), True
+        of_costs = {name: np.array(values) for name in ("costs", "priors") if (values := getattr(decision, name))}
+        of_costs |= {"trained_on": train.prior(self.table)[None]} if decision.priors else {}
+        return score(self.measure, y, scores, labels, positive, mass, labels_are_final=is_final, **of_costs)
+
     def _predictions(
         self, family: _Family, learner: Learner, train: Sample, rows: Ints
-    ) -> Iterator[tuple[Floats, Ints | None]]:
-        """Scores and labels at each size. A learner with `grow` gives its model at each, and works only when asked."""
+    ) -> Iterator[tuple[Model, Floats, Ints | None]]:
+        """A model, its scores and its labels at each size. A learner with `grow` works only when asked for the next."""
         table, prior, grow = self.table, train.prior(self.table), getattr(learner, "grow", None)
         several = len(family.sizes) > 1
         if several and grow:
@@ -145,11 +155,11 @@ class _Search:
         else:
             models = [learner.fit(table, train, self.seed)]
             if several and (staged := models[0].staged_predictions(table, rows, np.array(family.sizes))) is not None:
-                yield from ((scores, None if table.is_regression else decide(scores, prior)) for scores in staged)
+                yield from ((models[0], each, None if table.is_regression else decide(each, prior)) for each in staged)
                 return
         for model in models:
             scores = model.predict(table, rows)
-            yield scores, None if table.is_regression else labels_of(model, table, rows, scores, prior)
+            yield model, scores, None if table.is_regression else labels_of(model, table, rows, scores, prior)
 
 
 def _ranking(losses: Floats, sizes: Ints) -> Ints:

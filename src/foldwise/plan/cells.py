@@ -92,6 +92,7 @@ class Cells:
         named = [settings.get("column") for settings in (scheme.settings, *(p.settings for p in recipe.parts()))]
         aside = [dataset.facts.aside[column] for column in named if column is not None]
         aside += [dataset.facts.sites] * isinstance(scheme.declared, Sites)
+        aside += [dataset.facts.frame] * any(part.settings.get("input") == "frame" for part in recipe.parts())
         key = key_of(identity, code.key, data, aside, recipe.model_dump(mode="json"))
         if key not in self.by_key:
             home = self.folder.cell(dataset.name, scheme.name, place.model, analysis)

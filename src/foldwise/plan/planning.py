@@ -9,7 +9,7 @@ from foldwise.plan.records import Cell, PlannedPanel
 from foldwise.plan.survey import Dataset, Survey
 from foldwise.settings.analyses import explaining
 from foldwise.settings.catalogue import Catalogue, NotApplicable
-from foldwise.settings.judging import judging, stakes, views
+from foldwise.settings.judging import decision, judging, stakes, views
 from foldwise.settings.measures import MEASURES
 from foldwise.settings.models import Recipe
 from foldwise.settings.outline import DatasetOutline, Outline, Problem, SchemeOutline
@@ -78,13 +78,21 @@ def _check_against_data(catalogue: Catalogue, found: Survey) -> None:
     """What applies to no dataset at all is a misspelling, not a cell to skip."""
     study = catalogue.study
     summaries = [dataset.facts.summary for dataset in found.datasets]
+    in_files = [name for summary in summaries for name in (*summary.features, *summary.left_out)]
+    for name, inspection in found.inspections.items():
+        for picked in sorted(set(inspection.columns) - set(in_files)):
+            place = f"{study.origin}: {catalogue.models[name].place}"
+            raise StudyError(
+                f"{place}: it picks the column '{picked}', which is no feature. {suggest(picked, in_files)}"
+            )
     view_names = {name for settings in study.datasets.values() for name in settings.views}
     columns = {entry.section + "." + name: vars(entry.settings).get("column") for name, entry in study.models.items()}
     columns |= {f"resampling.{name}": each.column for name, each in study.schemes.items() if isinstance(each, Given)}
     for place, column in columns.items():
         if column is not None and not any(column in summary.aside for summary in summaries):
-            known = [name for summary in summaries for name in (*summary.features, *summary.left_out)]
-            raise StudyError(f"{study.origin}: {place}: no dataset has a column '{column}'. {suggest(column, known)}")
+            raise StudyError(
+                f"{study.origin}: {place}: no dataset has a column '{column}'. {suggest(column, in_files)}"
+            )
     for listed in catalogue.models.values():
         if (view := listed.settings.view) not in (None, *view_names):
             advice = suggest(view, sorted(view_names))
@@ -112,6 +120,7 @@ def _views(dataset: Dataset) -> dict[str, tuple[str, ...]]:
 class _Planner:
     def __init__(self, catalogue: Catalogue, found: Survey, code: StageCode) -> None:
         self.study, self.catalogue, self.found, self.code = catalogue.study, catalogue, found, code
+        catalogue.inspections = found.inspections
         self.folder = layout.StudyFolder(self.study.name)
         self.cells = Cells(self.folder, self.study.top.seed, code.fit, found.user_code)
         self.models = {name: catalogue.outline(name) for name in catalogue.models}
@@ -155,7 +164,10 @@ class _Planner:
             ]
             raise StudyError(f"{study.origin}: nothing can run: {skips[0] if skips else '`resampling` is empty'}.")
         used = {name for panel in self.panels for name in panel.models}
-        imported = sorted({path.partition(".")[0] for path in self.found.user_code})
+        imported = sorted(
+            {path.partition(".")[0] for path in self.found.user_code}
+            | {library for each in self.found.inspections.values() for library in each.libraries}
+        )
         outline = Outline(
             name=study.name,
             seed=study.top.seed,
@@ -201,8 +213,8 @@ class _Planner:
                     summary.task,
                     columns,
                     positive,
-                    self.found.imported_tasks,
                     stakes(dataset.settings, summary.classes, positive),
+                    decision(dataset.settings, summary.classes, positive),
                 )
                 check_model(recipe, summary)
                 recipes[name] = recipe

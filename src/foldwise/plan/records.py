@@ -22,6 +22,8 @@ class Facts(Settings):
     """A hash of each column of scores or folds, which matters only to the cells that name it."""
     sites: str = ""
     """A hash of each row's site, which matters only to the scheme that leaves them out."""
+    frame: str = ""
+    """A hash of the order and the pandas types of the columns, which matter only to a model that gets the frame."""
     width: int
     """Columns once categories are one-hot."""
     moments: int = 0

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from foldwise.errors import StudyError
 from foldwise.plan.records import Facts
-from foldwise.settings.base import Task
 from foldwise.settings.datasets import DatasetSettings, Request
-from foldwise.settings.requests import TWIN, named_files, stem_of  # noqa: F401
+from foldwise.settings.imports import Inspection
+from foldwise.settings.requests import TWIN
 from foldwise.settings.study import Study
 
 
@@ -28,7 +28,8 @@ class Dataset:
 @dataclass(frozen=True)
 class Survey:
     datasets: list[Dataset]
-    imported_tasks: dict[str, tuple[Task, ...]]
+    inspections: dict[str, Inspection]
+    """By the name of each model that was tried."""
     user_code: dict[str, str]
     """A hash of each import path's code."""
     checks: list[Path]

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from math import prod
+from typing import Any
 
 from foldwise.errors import StudyError, suggest
 from foldwise.settings import limits
 from foldwise.settings.base import Task
+from foldwise.settings.imports import Inspection, shown_path, with_shown_paths
 from foldwise.settings.kind import Shape
 from foldwise.settings.measures import MEASURES, ONE_SIDED
 from foldwise.settings.models import (
@@ -25,6 +27,7 @@ from foldwise.settings.models import (
 from foldwise.settings.outline import ModelOutline
 from foldwise.settings.steps import STEPS, Select, Stakes, Steps
 from foldwise.settings.study import Study
+from foldwise.settings.tuning import Decision
 from foldwise.settings.validation import checked
 from foldwise.settings.variants import Variant
 
@@ -53,6 +56,8 @@ class Catalogue:
         self.study = study
         self.models: dict[str, Listed] = {}
         """The models that the report shows. A member may also be a built-in kind that the study does not declare."""
+        self.inspections: dict[str, Inspection] = {}
+        """What trying a model has shown, by its name. Whoever tries the models fills this in."""
         learners = tuple(name for name, entry in study.models.items() if entry.section == "learners")
         try:
             for name, entry in study.models.items():
@@ -95,22 +100,34 @@ class Catalogue:
 
     def outline(self, name: str) -> ModelOutline:
         listed = self.models[name]
-        settings = own_settings(listed.settings)
+        settings, inspection = self._own_settings(name), self.inspections.get(name)
         settings |= listed.settings.model_dump(include={"view", "final", *STEPS}, exclude_defaults=True)
         if searched := listed.settings.searched:
             settings["tune"] = {key: each if isinstance(each, list) else dict(each) for key, each in searched.items()}
         return ModelOutline(
             name=name,
-            type=listed.type,
+            type=(inspection and inspection.description) or listed.type,
             section=listed.section,
             members=listed.members,
-            settings=settings,
+            settings=with_shown_paths(settings),
             cost=self._cost(name),
             readable=listed.settings.readable,
             rank=listed.settings.rank,
             variant_of=listed.variant.of if listed.variant and listed.variant.levels else None,
             levels=dict(listed.variant.levels) if listed.variant else {},
         )
+
+    def tasks(self, name: str) -> tuple[Task, ...]:
+        """Those that the model can do, whatever its members can."""
+        return (self.inspections.get(name) or self.find(name, "model").settings).tasks
+
+    def _own_settings(self, name: str) -> dict[str, Any]:
+        """With the `input` that an imported estimator gets."""
+        settings = own_settings(self.find(name, "model").settings)
+        if "input" in settings and name in self.inspections:
+            usual = self.inspections[name].input
+            settings["input"] = usual and (settings["input"] or usual)
+        return settings
 
     def _cost(self, name: str) -> float:
         views = {
@@ -127,19 +144,19 @@ class Catalogue:
         task: Task,
         views: Mapping[str, tuple[str, ...]] | None = None,
         positive: str | None = None,
-        imported_tasks: Mapping[str, tuple[Task, ...]] | None = None,
         stakes: Stakes | None = None,
+        decision: Decision | None = None,
     ) -> Recipe:
         """The model for a dataset with this task, and with these columns in each of its views."""
         listed = self.find(name, "model")
         settings = listed.settings
-        if task not in (imported_tasks or {}).get(listed.type, settings.tasks):
-            raise NotApplicable(f"{listed.type} does not do {task}")
+        if task not in self.tasks(name):
+            raise NotApplicable(f"{shown_path(listed.type)} does not do {task}")
         if settings.view is not None and settings.view not in (views or {}):
             raise NotApplicable(f"the dataset has no view '{settings.view}'")
 
         def resolve(member: str) -> Recipe:
-            return self.recipe(member, task, views, positive, imported_tasks, stakes)
+            return self.recipe(member, task, views, positive, stakes, decision)
 
         members = []
         for member in listed.members:
@@ -157,11 +174,12 @@ class Catalogue:
             tuning = tuning.model_copy(update={"halving": True})
         one_sided = "positive" in settings.takes or (tuning is not None and tuning.measure in NEED_A_POSITIVE)
         cuts = [settings.threshold, *(each for key, each in settings.searched.items() if key.startswith("threshold"))]
-        one_sided |= weighs_positives(vars(settings)) or any(cuts)
+        heeded = decision.heeded_by(tuning.measure) if decision and tuning else Decision()
+        one_sided |= weighs_positives(vars(settings)) or any(cuts) or heeded.threshold is not None
         by_cost = any("cost" in (each if isinstance(each, list) else [each]) for each in cuts)
         return Recipe(
             type=listed.type,
-            settings=own_settings(settings),
+            settings=self._own_settings(name),
             members=tuple(members),
             final=final,
             columns=views[settings.view] if views and settings.view is not None else None,
@@ -169,6 +187,7 @@ class Catalogue:
             tune=settings.searched,
             tuning=tuning,
             positive=positive if one_sided else None,
+            decision=heeded,
             stakes=stakes if by_cost and stakes else Stakes(),
         )
 

@@ -1,6 +1,8 @@
 """Models from outside foldwise: the paths of live objects, and what trying a model has shown."""
 
-from typing import Literal
+import json
+import re
+from typing import Any, Literal
 
 from foldwise.settings.base import Settings, Task
 
@@ -15,11 +17,18 @@ class Inspection(Settings):
     columns: tuple[str, ...] = ()
     """Those that it picks by name."""
     description: str | None = None
-    """A live estimator as Python prints it."""
+    """A live object as Python prints it."""
+    libraries: tuple[str, ...] = ()
+    """The packages of its parts."""
 
 
 def is_live(path: str) -> bool:
     return path.startswith(f"{LIVE}.")
+
+
+def with_shown_paths(settings: dict[str, Any]) -> dict[str, Any]:
+    """These settings with each live object among them as its name."""
+    return json.loads(re.sub(rf'{{"type": "{LIVE}\.\w+\.(\w+)"}}', r'"\1"', json.dumps(settings)))
 
 
 def shown_path(path: str) -> str:

@@ -9,6 +9,7 @@ from foldwise.settings.measures import MEASURES
 from foldwise.settings.outline import Judging
 from foldwise.settings.steps import Stakes
 from foldwise.settings.study import TopLevel
+from foldwise.settings.tuning import Decision
 
 RARE = 0.2
 MISTAKES = ("false_positive", "false_negative")
@@ -28,10 +29,18 @@ def judging(top: TopLevel, settings: DatasetSettings, summary: Summary, first_sc
         margin=top.margin,
         control=top.control,
         positive=positive,
-        threshold=settings.threshold,
+        **dict(decision(settings, classes, positive)),
+        seed=top.seed,
+    )
+
+
+def decision(settings: DatasetSettings, classes: tuple[str, ...], positive: str | None) -> Decision:
+    if not classes:
+        return Decision()
+    return Decision(
+        threshold=None if positive is None else settings.threshold,
         costs=None if settings.costs is None else _costs(settings.costs, classes, positive),
         priors=None if settings.priors is None else _priors(settings.priors, classes),
-        seed=top.seed,
     )
 
 

@@ -15,7 +15,7 @@ from foldwise.settings.datasets import Summary
 from foldwise.settings.kind import Kind, Range, Shape, choices
 from foldwise.settings.registry import Registry
 from foldwise.settings.steps import INNER_FOLDS, Stakes, Steps
-from foldwise.settings.tuning import Tuning
+from foldwise.settings.tuning import Decision, Tuning
 from foldwise.settings.validation import checked
 
 IMPORT_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
@@ -730,6 +730,8 @@ class Recipe(Settings):
     """Set where `tune` is."""
     positive: str | None = None
     """The positive class, where the fit depends on it: `column`, `scale_pos_weight`, `threshold` or tuning."""
+    decision: Decision = Decision()
+    """The dataset's, as far as the measure of tuning depends on it."""
     stakes: Stakes = Stakes()
     """The dataset's, where a `threshold` is chosen by `cost`."""
 

@@ -9,6 +9,7 @@ from pydantic import Field
 from foldwise.settings import limits
 from foldwise.settings.base import Settings
 from foldwise.settings.kind import Shape
+from foldwise.settings.measures import MEASURES
 
 TRIALS, HALVING_TRIALS = 20, 8
 
@@ -35,3 +36,17 @@ class Tuning(Settings):
         # Boosting goes on gaining for longer on a number than on classes.
         longer = size_setting in space and shape.outputs == 1
         return (trials + 2) * (5 if longer else 1) if shape.rows < 10_000 else (trials / 2 + 2) * (1.5 if longer else 1)
+
+
+class Decision(Settings):
+    """How a dataset turns probabilities into labels, and what mistakes cost. Tuning judges as the report will."""
+
+    threshold: float | None = None
+    costs: tuple[tuple[float, ...], ...] | None = None
+    """By true class, then predicted class."""
+    priors: tuple[float, ...] | None = None
+
+    def heeded_by(self, measure: str | None) -> "Decision":
+        if measure == "cost":
+            return self
+        return Decision(threshold=self.threshold if measure and MEASURES[measure].needs == "labels" else None)

@@ -15,6 +15,7 @@ FROZEN = CACHE / "frozen"
 
 # Shared by all studies, and named by content alone.
 TABLES = CACHE / "tables"
+OBJECTS = CACHE / "objects"
 CHECKS = CACHE / "checks"
 FIGURES = CACHE / "figures"
 SPARE = CACHE / "spare"

@@ -49,4 +49,4 @@ def load_object(path: str) -> Any:
 
 
 def _file(path: str) -> Path:
-    return layout.CACHE / "objects" / f"{path.split('.')[1]}.object"
+    return layout.OBJECTS / f"{path.split('.')[1].removeprefix('k')}.object"
