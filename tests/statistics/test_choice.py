@@ -122,3 +122,8 @@ def test_repeats_help_only_models_that_change_from_fit_to_fit():
         predictions = {name: replace(own, labels=draw(own)) for name, own in panel.predictions.items()}
         found.append(headline(evaluate(replace(panel, predictions=predictions)), "choice").iloc[0].repeats_help)
     assert found == ["no", "yes"]
+
+
+def test_repeats_are_advised_for_one_random_holdout_but_not_for_models_that_were_fitted_elsewhere():
+    drawn, given = evaluate(guessed_panel(table_of(), "holdout")), with_mistakes({"a": (BEST, {}), "b": (NEAR, {})})
+    assert [headline(tables, "choice").iloc[0].repeats_help for tables in (drawn, given)] == ["yes", ""]

@@ -18,7 +18,7 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     # simpler (cheaper than the best, on the shortlist and within `close` of it), no_signal (no model is shown to beat
     # `prior`), only (one model) or untested (the scheme has no test).
     # honest_value, low, high: the score of picking this way. honest_method: nested (picked on inner fits), bootstrap
-    # (picked on resampled rows), single (nothing was picked) or absent.
+    # (picked on resampled rows), or absent with one model or no test.
     # beats_prior: yes, no, or absent without `prior` or a test. p_prior allows for the number of models.
     # detectable: the difference between the best and `rival`, the runner-up, that this table shows 80% of the time.
     # rows_needed: the rows that would show `difference` as often; that is `margin`, or else a default.

@@ -94,7 +94,9 @@ def _what_would_settle_it(
         rows = np.fmax.reduce(design.n_train + design.n_test, initial=rows)
     found = comparison.variance
     left = sqrt(max(1 - found.refits[pair] / found.total[pair], 0)) if found.total[pair] else nan
-    helps = "yes" if left < WORTH_REPEATING or (design.is_holdout and design.repeats == 1) else "no"
+    # Predictions that do not tell their training set come from models that were fitted once and for all.
+    one_draw = design.is_holdout and design.repeats == 1 and design.test_to_train > 0
+    helps = "yes" if left < WORTH_REPEATING or one_draw else "no"
     return {
         "rival": rival,
         "detectable": detectable,
