@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: study test setup constraints
+.PHONY: study test lowest setup constraints
 
 study: setup
 	$(BIN)/snakemake --cores $(CORES)
@@ -13,6 +13,12 @@ test: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+# A small study with the oldest versions that pyproject.toml allows.
+lowest: setup
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable .
+	.venv/lowest/bin/python scripts/smoke_study.py
 
 setup: .venv/installed
 

@@ -71,6 +71,7 @@ def parse_dates(cells: Cells, order: Order | None) -> Floats:
     spelt = spelt.str.replace(r"^(\d{4})[/.](\d\d?)[/.]", r"\1-\2-", regex=True)
     spelt = spelt.str.replace(r"([ T]\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3", regex=True)
     spelt = spelt.str.replace(r"(\d[ T,]+\d\d?)\.(\d\d)$", r"\1:\2", regex=True)
+    spelt = spelt.astype(object)  # pandas 3.0 cannot assign a list to part of a column of Arrow text.
     year_last, named = matches(text, YEAR_LAST), matches(text, MONTH_NAMED)
     spelt[year_last] = [_year_first(cell, order) for cell in spelt[year_last]]
     spelt[named] = [
