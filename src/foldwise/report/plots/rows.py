@@ -67,7 +67,9 @@ def dots(canvas: Canvas, shape: Dots) -> None:
             axes.plot(dot.value, height, **point_style(looks[dot.series]), markerfacecolor=face)
     if shape.axis and not is_single:
         canvas.paragraph(canvas.width / 2, canvas.bottom + 2, canvas.width - 2 * EDGE, shape.axis)
-    entries: list[Entry] = [(name, "", point_style(looks[name])) for name in series if is_dodged]
+    filled = {dot.series for dot in shape.dots if not dot.hollow}
+    faces = {name: {"markerfacecolor": looks[name].colour if name in filled else "white"} for name in series}
+    entries: list[Entry] = [(name, "", point_style(looks[name]) | faces[name]) for name in series if is_dodged]
     if entries := entries + [(shape.reference_name, "", _REFERENCE)] * bool(shape.reference_name):
         canvas.legend(entries)
 

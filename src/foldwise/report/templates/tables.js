@@ -85,6 +85,8 @@ function mountPairs(box) {
     };
   }
 
+  const isOpen = (found, out, kept) => found.relation === "unclear" && ruledOut.includes(out) && shortlist.includes(kept);
+
   const host = d3.select(box).html(""), shown = d3.range(models.length).filter((place) => isShown(models[place]));
   if (shown.length < 2) return note(host, "Choose two models or more to compare them.");
   const pair = distinct([...chosenPair.map((name) => models.indexOf(name)), ...start, ...shown]).filter((place) => shown.includes(place));
@@ -101,25 +103,24 @@ function mountPairs(box) {
 
   function show() {
     const [a, b] = selects.map((select) => +select.property("value")), found = contrast(a, b);
-    sentence.html("");
-    if (a === b) sentence.text("Choose two different models.");
-    else {
-      add(sentence, "b", {}, models[a]);
-      add(sentence, "span", {}, ` ${found.phrase} `);
-      add(sentence, "b", {}, models[b]);
-      const p = `p ${found.p[0] === "<" ? "" : "= "}${found.p}`, out = [a, b].find((place) => ruledOut.includes(place));
-      add(sentence, "span", {}, found.interval ? `. The difference in ${label} is ${found.difference} (${level} interval ${found.interval}; ${p}).` : ".");
-      if (found.relation === "unclear" && out !== undefined && [a, b].some((place) => shortlist.includes(place))) {
-        add(sentence, "span", {}, ` That leaves this pair open, though ${models[out]} is ruled out as the best of all.`);
-      }
+    const [out] = [a, b].filter((place) => isOpen(found, place, a + b - place));
+    let words = [[a], ` ${found.phrase} `, [b], "."];
+    if (a === b) words = ["Choose two different models."];
+    if (out !== undefined) {
+      words = [[out], " is ruled out as the best model, but the stricter test of all pairs leaves open whether ", [a + b - out], " beats it."];
     }
+    const p = `p ${found.p[0] === "<" ? "" : "= "}${found.p}`;
+    if (found.interval) words.push(` The difference in ${label} is ${found.difference} (${level} interval ${found.interval}; ${p}).`);
+    sentence.html("");
+    for (const each of words) Array.isArray(each) ? add(sentence, "b", {}, models[each[0]]) : add(sentence, "span", {}, each);
     summary.text(`${models[a]} against every other model`);
     const grid = add(add(table.html(""), "div", { class: "scroll", tabindex: 0, role: "group", "aria-label": summary.text() }), "table");
     const head = add(add(grid, "thead"), "tr"), body = add(grid, "tbody");
     ["Against", "Verdict", "Difference", "p"].forEach((title, column) => add(head, "th", { scope: "col", class: column > 1 ? "n" : null }, title));
     for (const other of shown.filter((place) => place !== a)) {
       const { relation, difference, interval, p } = contrast(a, other), row = add(body, "tr");
-      [models[other], relation].forEach((text) => add(row, "td", {}, text));
+      const remark = isOpen({ relation }, other, a) ? ", but ruled out as the best" : "";
+      [models[other], relation + remark].forEach((text) => add(row, "td", {}, text));
       const cell = add(row, "td", { class: "n" }, `${difference} `);
       if (interval) add(cell, "small", {}, interval);
       add(row, "td", { class: "n" }, p);
