@@ -156,3 +156,13 @@ def test_a_notebook_gets_the_answer_and_no_link_or_script(usual):
     assert "<table>" in html
     assert "href" not in html
     assert "<script" not in html
+
+
+def test_a_warning_about_no_one_dataset_is_still_given(usual):
+    problems = pd.DataFrame([{"kind": "data", "dataset": "", "message": "Two rows were merged."}])
+    unresampled = [dataset.model_copy(update={"schemes": ()}) for dataset in usual[0].datasets]
+    assert "Warning: Two rows were merged." in said(usual[0], usual[1] | {"problems": problems})
+    outline, tables = study({"a": 1, "b": 2}, datasets=("toy", "other"), rows=40)
+    outline = outline.model_copy(update={"datasets": unresampled})
+    scores = {name: tables[name] for name in ("overview", "ranks", "rank_comparisons")}
+    assert "Warning: Two rows were merged." in said(outline, scores | {"problems": problems})

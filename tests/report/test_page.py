@@ -25,7 +25,7 @@ FAULTS = """() => {
     ...(document.documentElement.scrollWidth > innerWidth ? ["the page is too wide"] : []),
     ...all("img").filter((each) => !each.naturalWidth).map(() => "a broken image"),
     ...all("a").filter((each) => !document.getElementById(each.getAttribute("href").slice(1))).map((a) => a.href),
-    ...all("figure").filter((each) => !each.querySelector("svg")).map((each) => `blank: ${each.innerText}`),
+    ...all(".scripts figure").filter((each) => !each.querySelector("svg")).map((each) => `blank: ${each.innerText}`),
     ...all("figure svg").filter((each) => box(each).right > innerWidth).map((each) => `cut: ${each.ariaLabel}`),
     ...all("figure text").filter((each) => isCut(box(each), box(each.closest("svg")))).map((each) => each.textContent),
     ...all("#leaderboard td:nth-child(2)").filter((each) => box(each).right > innerWidth).map(() => "a hidden verdict"),

@@ -6,7 +6,7 @@ from typing import Any
 
 from foldwise.report.designs import scheme_phrase, test_phrase
 from foldwise.report.names import counted, label, listed, printable
-from foldwise.report.prose import cite, name, names
+from foldwise.report.prose import cite, code, name, names
 from foldwise.report.results import Results
 from foldwise.report.rounding import percent
 from foldwise.report.sections.data import encoding, preparation
@@ -92,7 +92,7 @@ def _datasets(datasets: list[DatasetOutline]) -> str:
 def _data(datasets: list[DatasetOutline], models: list[ModelOutline]) -> Iterator[str]:
     twins = {dataset.twin for dataset in datasets}
     for dataset in {each.family or each.name: each for each in datasets if each.name not in twins}.values():
-        yield from preparation(dataset)
+        yield from preparation(dataset, most_columns=12)
         if dataset.twin:
             yield (
                 f"As {names(dataset.summary.suspects, _EVERY)} may leak the outcome, {name(dataset.name)} was also "
@@ -110,7 +110,7 @@ def _models(models: list[ModelOutline], datasets: list[DatasetOutline]) -> Itera
             alike.setdefault((model.type, _settings(model)), []).append(model)
     phrases = []
     for (kind, settings), group in alike.items():
-        called, sources = name(kind), ["pedregosa2011"] * kind.startswith("sklearn.")
+        called, sources = code(kind), ["pedregosa2011"] * kind.startswith("sklearn.")
         if declared := KINDS.get(kind):
             cited = (source for each in datasets for source in declared.sources_for(len(each.summary.classes)))
             called, sources = declared.phrase, list(dict.fromkeys(cited))

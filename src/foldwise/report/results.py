@@ -70,7 +70,7 @@ class Results:
 
     def problems(self, kind: str) -> pd.DataFrame:
         problems = self.table("problems")
-        return problems[problems["kind"] == kind].fillna("")
+        return problems[problems["kind"] == kind].astype("str").fillna("")
 
     @cached_property
     def failures(self) -> list[Any]:

@@ -23,7 +23,7 @@ def alerts(view: View) -> Iterator[str]:
         yield f"Part of the work failed.{link('failed', 'Why')}"
     suspects = view.dataset.summary.suspects
     for warning, datasets in view.results.warnings.items():
-        if dataset.name in datasets and not any(reason in warning for reason in suspects.values()):
+        if {dataset.name, ""} & {*datasets} and not any(reason in warning for reason in suspects.values()):
             yield message(warning)
 
 

@@ -5,7 +5,7 @@ from foldwise.report.answer.doubts import alerts
 from foldwise.report.display_table import NOTHING, Column, DisplayTable, Entry, texts, with_intervals
 from foldwise.report.leaderboard import Leaderboard
 from foldwise.report.names import capital, counted
-from foldwise.report.prose import link, names
+from foldwise.report.prose import link, message, names
 from foldwise.report.results import Results
 from foldwise.report.sections import across, ensembles, scheme_bias
 from foldwise.report.sections.section import View
@@ -27,13 +27,16 @@ def answers(results: Results) -> list[Answer]:
             said = [*paragraphs[1:], ensembles.conclusion(results)]
             found.append(Answer(paragraphs[0], list(filter(None, said)), _alerts(results)))
     if paragraphs := scheme_bias.answer(results):
-        found.append(Answer(paragraphs[0], paragraphs[1:]))
+        found.append(Answer(paragraphs[0], paragraphs[1:], [] if found else _alerts(results)))
     return found
 
 
 def _alerts(results: Results) -> list[str]:
     doubted = [each.name for each in results.counted if any(alerts(View.of(results, each)))]
-    return [f"Read the warnings in the answer for {names(doubted)} before you rely on it."] * bool(doubted)
+    found = [f"Read the warnings in the answer for {names(doubted)} before you rely on it."] * bool(doubted)
+    # A generator's draws and the rows of a table of scores have no answer of their own to hold their warnings.
+    answered = {each.name for each in results.datasets} | ({""} if results.datasets else set())
+    return found + [message(warning) for warning, about in results.warnings.items() if answered.isdisjoint(about)]
 
 
 def winners(results: Results) -> DisplayTable | None:

@@ -43,21 +43,23 @@ def positive_class(dataset: DatasetOutline) -> str | None:
     return (dataset.judging.positive or dataset.summary.positive) if len(dataset.summary.classes) == 2 else None
 
 
-def left_out(dataset: DatasetOutline) -> list[str]:
-    """Every column that no model sees, in a phrase for each reason."""
+def left_out(dataset: DatasetOutline, most: int | None = None) -> list[str]:
+    """The columns that no model sees, in a phrase for each reason. By default, every one is named."""
     reasons: dict[str, list[str]] = {}
     for column, reason in dataset.summary.left_out.items():
         reasons.setdefault(reason, []).append(column)
-    return [f"{names(columns, len(columns))} ({message(reason.rstrip('.'))})" for reason, columns in reasons.items()]
+    return [
+        f"{names(columns, most or len(columns))} ({message(reason.rstrip('.'))})" for reason, columns in reasons.items()
+    ]
 
 
-def preparation(dataset: DatasetOutline) -> Iterator[str]:
+def preparation(dataset: DatasetOutline, most_columns: int | None = None) -> Iterator[str]:
     """What was done to one dataset before it was split."""
     summary, whose = dataset.summary, name(dataset.name)
     if dropped := summary.details.get("rows_left_out"):
         phrases = [f"{counted(rows, 'row')} {why}" for why, rows in dropped.items()]
         yield f"In {whose}, we left out {listed(phrases)}."
-    if columns := left_out(dataset):
+    if columns := left_out(dataset, most_columns):
         yield f"In {whose}, no model saw {'; '.join(columns)}."
     if positive := positive_class(dataset):
         threshold = dataset.judging.threshold
@@ -74,9 +76,9 @@ def encoding(models: Sequence[ModelOutline], datasets: list[DatasetOutline]) -> 
     """What was done to the features inside each training set."""
     if not any(dataset.summary.features for dataset in datasets) or all(each.type == "outside" for each in models):
         return
-    steps = ["numbers were standardised"]
+    steps, skipped = ["numbers were standardised"], any(model.type == "naive_bayes" for model in models)
     if missing := sum(dataset.summary.missing_values for dataset in datasets):
-        steps.append("a missing number was replaced by the training mean (naive Bayes skipped it)")
+        steps.append("a missing number was replaced by the training mean" + " (naive Bayes skipped it)" * skipped)
     if any(dataset.summary.categorical for dataset in datasets):
         steps.append("each category" + ", missing included," * bool(missing) + " became a 0/1 column")
     yield (

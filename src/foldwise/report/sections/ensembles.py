@@ -38,11 +38,11 @@ def conclusion(results: Results) -> str:
     """The study's one sentence on it, from the first scheme."""
     for row in results.table("bagging_vs_boosting_overall").itertuples():
         if not text_of(row.learner) and row.verdict in _OUTCOMES:
-            where, evidence = "", "ensembles"
+            where, evidence = "", "ensembles" * (len(results.counted) == 1)
             if row.datasets > 1:
                 where = f" over these {counted(row.datasets, 'dataset')}{_ON_A_NEW_ONE.get(row.verdict_new, '')}"
                 evidence = file_stem("ensembles", row.scheme)
-            return f"{_OUTCOMES[row.verdict]}{where}.{link(evidence, 'The evidence')}"
+            return f"{_OUTCOMES[row.verdict]}{where}." + link(evidence, "The evidence") * bool(evidence)
     return ""
 
 
