@@ -504,6 +504,10 @@ class Fusion(Wrapper):
     def seconds(self, shape: Shape, members: float) -> float:
         return members
 
+    @property
+    def predicts_from(self) -> tuple[str, ...]:
+        return ("group",) if self.window is None else ("group", "time")
+
     def lacks(self, summary: Summary) -> str | None:
         if summary.group is None:
             return "fusion needs the dataset's `group`"
