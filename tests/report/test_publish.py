@@ -6,7 +6,7 @@ import pytest
 
 from foldwise.report.publish import publish
 from foldwise.report.terminal import leaderboard
-from tests.report.made_studies import AWKWARD, study, write_report
+from tests.report.made_studies import AWKWARD, study, with_analyses, write_report
 
 
 def contents_of(folder):
@@ -80,3 +80,15 @@ def test_what_a_killed_run_left_half_written_is_removed(tmp_path):
         path.touch()
     publish(*study(), [], tmp_path, tmp_path)
     assert [path.name for path in tmp_path.rglob("*.partial")] == ["my.partial"]
+
+
+def test_a_number_that_is_none_counts_as_undefined(tmp_path):
+    outline, tables = study({"a": 1, "b": 2}, rows=40)
+    publish(
+        outline,
+        tables | {"importance": with_analyses(outline, tables)["importance"].assign(spread=None)},
+        [],
+        tmp_path,
+        tmp_path,
+    )
+    assert "It relies most on" in (tmp_path / "index.html").read_text()

@@ -26,6 +26,9 @@ class Results:
         """A table with all its declared columns, empty if it is absent."""
         if name not in self._whole:
             table = self._tables.get(name, pd.DataFrame())
+            # A number that went through JSON is None where it is undefined.
+            loose = {str(title): column for title, column in table.items() if column.dtype == object}
+            table = table.assign(**{key: each.where(each.notna()).infer_objects() for key, each in loose.items()})
             self._whole[name] = table.reindex(columns=list(dict.fromkeys([*COLUMNS.get(name, ()), *table.columns])))
         return self._whole[name]
 
