@@ -36,7 +36,7 @@ def check(path: str, params: Mapping[str, Any]) -> Inspection:
     """What planning must know of the model. A path or a param that will not work raises a `StudyError`."""
     made = _make(path, params)
     if _is_learner(made):
-        tasks = tuple(getattr(made, "tasks", ("classification", "regression")))
+        tasks: Any = getattr(made, "tasks", ("classification", "regression"))
         return Inspection(tasks=tasks, description=_description(path, made))
     if not (hasattr(made, "fit") and hasattr(made, "predict")) or not tasks_of(made):
         raise StudyError(
