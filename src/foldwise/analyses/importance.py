@@ -101,9 +101,7 @@ def _losses(model: Model, copies: Table, split: Split, table: Table, judging: Ju
     scores = np.asarray(model.predict(copies, every), float)
     positive = table.classes.index(judging.positive) if judging.positive in table.classes else 1
     keeps_its_labels = model.has_threshold or _lacks(model, "brier")
-    if table.is_regression:
-        labels = np.zeros(len(copies), np.int64)
-    elif judging.threshold is None or keeps_its_labels:
+    if judging.threshold is None or keeps_its_labels:
         labels = labels_of(model, copies, every, scores, prior)
     else:
         labels = np.where(scores[:, positive] > judging.threshold, positive, 1 - positive)

@@ -48,7 +48,7 @@ def _scores(learner: Learner, table: Table, splits: Sequence[Split], seed: Seed)
     tested = Tested(table.y[stored.rows], stored.scores, stored.labels, table.weights_of(stored.rows), split, 0 * split)
     for name in RANKED:
         kind = MEASURES[name]
-        applies = (kind.task == "regression") == table.is_regression and kind.needs not in lacks
+        applies = kind.task == table.task.name and kind.needs not in lacks
         if applies and name not in _NEED_SETTINGS and np.isfinite(value := compute(name, tested)[0]):
             yield name, float(value)
 

@@ -136,7 +136,7 @@ def _summary(
         _, firsts, index = np.unique(table.groups[:rows], return_index=True, return_inverse=True)
         groups, varies = len(firsts), bool((y != y[firsts][index]).any())
     return Summary(
-        task="regression" if table.is_regression else "classification",
+        task=table.task.name,
         target=training.target.name,
         rows=rows,
         test_rows=table.held_out,

@@ -55,8 +55,7 @@ class Library:
         for fold, split in enumerate(splits):
             own, done = slice(done, done + len(split.test)), done + len(split.test)
             predictions[:, own] = [fit.models[fold].predict(table, split.test) for fit in fits]
-        y = table.y[rows, None]
-        truth = y if table.is_regression else (y == np.arange(table.outputs)).astype(float)
+        truth = table.task.truth(table.y[rows])
         return cls(fits, predictions, truth, sample.mass[np.searchsorted(sample.rows, rows)])
 
     def selection(self, size: int, seed: Seed) -> Floats:

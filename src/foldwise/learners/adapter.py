@@ -20,15 +20,15 @@ from foldwise.records.learner import Model, check_probabilities
 from foldwise.records.sample import Sample
 from foldwise.records.seeds import Seed, generator
 from foldwise.records.table import Table
-from foldwise.settings.base import Task
+from foldwise.settings.base import TaskName
 
-_TASKS: dict[str, tuple[Task, ...]] = {"classifier": ("classification",), "regressor": ("regression",)}
+_TASKS: dict[str, tuple[TaskName, ...]] = {"classifier": ("classification",), "regressor": ("regression",)}
 
 Inputs = Callable[[Table, Ints], Any]
 """Gives some rows as the X that an estimator takes."""
 
 
-def tasks_of(estimator: Any) -> tuple[Task, ...]:
+def tasks_of(estimator: Any) -> tuple[TaskName, ...]:
     tagged = hasattr(estimator, "__sklearn_tags__")
     if declared := estimator.__sklearn_tags__().estimator_type if tagged else getattr(estimator, "_estimator_type", ""):
         return _TASKS.get(declared, ())
@@ -71,7 +71,7 @@ class FrameAdapter:
 
 def fit_estimator(path: str, estimator: Any, inputs: Inputs, x: Any, table: Table, sample: Sample, seed: Seed) -> Model:
     """Fit on `x`, which holds the sample's rows and no others, with the classes among them as 0, 1, …"""
-    task = "regression" if table.is_regression else "classification"
+    task = table.task.name
     if task not in tasks_of(estimator):
         raise StudyError(
             f"'{path}' does not do {task}, which the target calls for. "

@@ -42,8 +42,7 @@ class Mlp:
 
     def cross_fit(self, table: Table, sample: Sample, splits: Sequence[Split], seed: Seed) -> CrossFit:
         rows = np.concatenate([split.test for split in splits])
-        mass, y = sample.mass[np.searchsorted(sample.rows, rows)], table.y[rows, None]
-        truth = y if table.is_regression else y == np.arange(table.outputs)
+        mass, truth = sample.mass[np.searchsorted(sample.rows, rows)], table.task.truth(table.y[rows])
 
         def loss(models: Sequence[Model]) -> float:
             scores = np.vstack([model.predict(table, split.test) for model, split in zip(models, splits, strict=True)])

@@ -34,7 +34,7 @@ from foldwise.records.learner import labels_of
 from foldwise.records.sample import Sample, Split
 from foldwise.records.seeds import Seed
 from foldwise.records.table import Table
-from foldwise.settings.base import Task
+from foldwise.settings.base import TaskName
 from foldwise.settings.datasets import Source
 
 FIRST_SPLIT = Split(0, 0, Sample.of(np.arange(0)), np.arange(0))
@@ -45,7 +45,7 @@ _USUAL = {"model": None, "task": None, "study": None, "random_state": "study"}
 def estimator(
     model: str,
     *,
-    task: Task | None = None,
+    task: TaskName | None = None,
     study: str | Path | None = None,
     random_state: Any = "study",
     **settings: Any,
@@ -71,14 +71,14 @@ def estimator(
 class _Estimator(BaseEstimator):
     """After `fit`, `model_` is the fitted model, `recipe_` its full settings, and `chosen_` what tuning chose."""
 
-    TASK: ClassVar[Task]
+    TASK: ClassVar[TaskName]
     _classes: tuple[str, ...]
 
     def __init__(
         self,
         model: str = "tree",
         *,
-        task: Task | None = None,
+        task: TaskName | None = None,
         study: str | Path | None = None,
         random_state: Any = "study",
         **settings: Any,
@@ -245,4 +245,4 @@ class Regressor(RegressorMixin, _Estimator):
         return self._scored(X, None, None)[1][:, 0]
 
 
-_BY_TASK: dict[Task, type[Classifier | Regressor]] = {"classification": Classifier, "regression": Regressor}
+_BY_TASK: dict[TaskName, type[Classifier | Regressor]] = {"classification": Classifier, "regression": Regressor}

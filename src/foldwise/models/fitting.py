@@ -66,12 +66,10 @@ def _predict(model: Model, table: Table, rows: Ints, prior: Floats) -> tuple[Flo
         raise ValueError(f"the model predicted an array of shape {scores.shape}, not {(len(rows), table.outputs)}")
     if not np.isfinite(scores).all():
         raise ValueError("the model predicted a value that is not a finite number")
-    if table.is_regression:
-        return scores, np.zeros(len(rows), np.int64)
-    if model.calibrated:
+    if table.classes and model.calibrated:
         check_probabilities(scores)
     return scores, labels_of(model, table, rows, scores, prior)
 
 
 def _losses(table: Table, rows: Ints, scores: Floats, labels: Ints) -> Floats:
-    return (scores[:, 0] - table.y[rows]) ** 2 if table.is_regression else (labels != table.y[rows]).astype(float)
+    return table.task.losses(table.task.answers(scores, labels), table.y[rows])

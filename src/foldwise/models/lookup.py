@@ -17,7 +17,7 @@ from foldwise.datasets.typing.target import default_positive
 from foldwise.errors import StudyError, suggest
 from foldwise.learners import imported
 from foldwise.records.table import Table
-from foldwise.settings.base import Task
+from foldwise.settings.base import TaskName
 from foldwise.settings.catalogue import NESTING, Catalogue, Listed, check_tuning
 from foldwise.settings.datasets import DatasetSettings
 from foldwise.settings.judging import decision, stakes
@@ -63,7 +63,7 @@ class Lookup:
             if key not in listed.settings.searched
         }
 
-    def does(self, task: Task, name: str | None = None) -> bool:
+    def does(self, task: TaskName, name: str | None = None) -> bool:
         listed = self.catalogue.models[name or self.name]
         members = [self.does(task, member) for member in listed.members]
         those_that_apply = members and getattr(listed.settings, "over", None) is None
@@ -77,7 +77,7 @@ class Lookup:
             for view in patterns
             if view in used
         }
-        task: Task = "regression" if table.is_regression else "classification"
+        task = table.task.name
         positive = None if table.is_regression else self._positive(table)
         of_dataset = self.source, table.classes, positive
         made = self.catalogue.recipe(self.name, task, views, positive, stakes(*of_dataset), decision(*of_dataset))

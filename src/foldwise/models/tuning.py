@@ -119,7 +119,7 @@ class _Search:
         if not len(rows):
             return losses
         y = table.y[rows]
-        truth = y[:, None] if table.is_regression else y[:, None] == np.arange(table.outputs)
+        truth = table.task.truth(y)
         learners = all_sharing([build(family.recipes[-1]) for family in families], table, split.train)
         # Grids tend to ascend, and the neighbours found for the largest k serve the rest.
         for family, learner in reversed(list(zip(families, learners, strict=True))):
@@ -155,11 +155,11 @@ class _Search:
         else:
             models = [learner.fit(table, train, self.seed)]
             if several and (staged := models[0].staged_predictions(table, rows, np.array(family.sizes))) is not None:
-                yield from ((models[0], each, None if table.is_regression else decide(each, prior)) for each in staged)
+                yield from ((models[0], each, decide(each, prior)) for each in staged)
                 return
         for model in models:
             scores = model.predict(table, rows)
-            yield model, scores, None if table.is_regression else labels_of(model, table, rows, scores, prior)
+            yield model, scores, labels_of(model, table, rows, scores, prior)
 
 
 def _ranking(losses: Floats, sizes: Ints) -> Ints:

@@ -83,7 +83,7 @@ def check_probabilities(scores: Floats) -> None:
 
 
 def labels_of(model: Model, table: Table, rows: Ints, scores: Floats, prior: Floats) -> Ints:
-    """The class that the model picks for each row to which it gave these `scores`."""
+    """The class that the model picks for each row to which it gave these `scores`; 0 where there are no classes."""
     own = model.own_labels(table, rows, scores)
     return decide(scores, prior) if own is None else own
 

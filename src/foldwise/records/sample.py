@@ -50,9 +50,8 @@ class Sample:
 
     def prior(self, table: Table) -> Floats:
         """The class shares, or for regression the mean, as one row of a prediction."""
-        y, mass = table.y[self.rows], self.mass
-        totals = np.array([mass @ y]) if table.is_regression else np.bincount(y, mass, table.outputs)
-        return totals / mass.sum()
+        mass = self.mass
+        return table.task.totals(table.y[self.rows], mass) / mass.sum()
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.records.arrays import Floats, Ints
+from foldwise.records.task import Task, task_of
 
 T = TypeVar("T")
 
@@ -65,6 +66,10 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def task(self) -> Task:
+        return task_of(len(self.classes))
 
     @property
     def is_regression(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from foldwise.settings import limits
-from foldwise.settings.base import Count, Settings, Task
+from foldwise.settings.base import Count, Settings, TaskName
 from foldwise.settings.kind import Kind
 from foldwise.settings.measures import MEASURES
 from foldwise.settings.outline import Judging
@@ -17,7 +17,7 @@ from foldwise.settings.outline import Judging
 
 class Analysis(Settings):
     implementation: ClassVar[str]
-    tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
+    tasks: ClassVar[tuple[TaskName, ...]] = ("classification", "regression")
     needs: ClassVar[str] = "learns"
     """The capability of a `Kind` that it applies to."""
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-Task = Literal["classification", "regression"]
+TaskName = Literal["classification", "regression"]
 
 
 class Settings(BaseModel):

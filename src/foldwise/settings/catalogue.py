@@ -8,7 +8,7 @@ from typing import Any
 
 from foldwise.errors import StudyError, suggest
 from foldwise.settings import limits
-from foldwise.settings.base import Task
+from foldwise.settings.base import TaskName
 from foldwise.settings.imports import Inspection, shown_path, with_shown_paths
 from foldwise.settings.kind import Shape
 from foldwise.settings.measures import MEASURES, ONE_SIDED
@@ -117,7 +117,7 @@ class Catalogue:
             levels=dict(listed.variant.levels) if listed.variant else {},
         )
 
-    def tasks(self, name: str) -> tuple[Task, ...]:
+    def tasks(self, name: str) -> tuple[TaskName, ...]:
         """Those that the model can do, whatever its members can."""
         return (self.inspections.get(name) or self.find(name, "model").settings).tasks
 
@@ -141,7 +141,7 @@ class Catalogue:
     def recipe(
         self,
         name: str,
-        task: Task,
+        task: TaskName,
         views: Mapping[str, tuple[str, ...]] | None = None,
         positive: str | None = None,
         stakes: Stakes | None = None,
@@ -191,7 +191,7 @@ class Catalogue:
             stakes=stakes if by_cost and stakes else Stakes(),
         )
 
-    def _tuning(self, task: Task) -> Tuning:
+    def _tuning(self, task: TaskName) -> Tuning:
         """By its own measure, or else by the study's, where that is one for the task."""
         named = (self.study.tuning.measure, self.study.top.measure)
         measure = next((name for name in named if name and MEASURES[name].task == task), None)

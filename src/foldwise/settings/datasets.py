@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from foldwise.settings.base import Count, Names, Positive, Settings, Share, Task, Text
+from foldwise.settings.base import Count, Names, Positive, Settings, Share, TaskName, Text
 
 BUNDLED = (
     *("breast_w", "german_credit", "glass", "house_votes", "ionosphere", "letter"),
@@ -35,7 +35,7 @@ class Source(Settings):
     """The samples are the file's columns, and the features its rows."""
     target: int | Text | None = None
     """The column to predict: its name, or its position from 0 (`-1` or `last` is the last)."""
-    task: Task | None = None
+    task: TaskName | None = None
     """Default: regression for a numeric target that has fractions or over 30 values, or is a count."""
     group: Text | None = None
     """The column whose rows stay on one side of every split. `none` splits rows freely, copies too."""
@@ -116,7 +116,7 @@ class Finding(Settings):
 class Summary(Settings):
     """What planning and the report need to know of a table."""
 
-    task: Task
+    task: TaskName
     target: str
     rows: int
     """Without the outside test rows."""

@@ -4,14 +4,14 @@ import json
 import re
 from typing import Any, Literal
 
-from foldwise.settings.base import Settings, Task
+from foldwise.settings.base import Settings, TaskName
 
 LIVE = "foldwise_live"
 """What begins the path of an object that was handed to `foldwise.run`. Its key and its name follow."""
 
 
 class Inspection(Settings):
-    tasks: tuple[Task, ...]
+    tasks: tuple[TaskName, ...]
     input: Literal["frame", "encoded"] | None = None
     """What it gets unless the study says otherwise. None for a model that reads the table itself."""
     columns: tuple[str, ...] = ()

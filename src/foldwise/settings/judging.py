@@ -5,13 +5,13 @@ from collections.abc import Mapping
 
 from foldwise.errors import StudyError, suggest
 from foldwise.settings.datasets import DatasetSettings, Summary
-from foldwise.settings.measures import MEASURES
+from foldwise.settings.measures import MEASURES, default_measure
 from foldwise.settings.outline import Judging
+from foldwise.settings.schemes import SCHEMES
 from foldwise.settings.steps import Stakes
 from foldwise.settings.study import TopLevel
 from foldwise.settings.tuning import Decision
 
-RARE = 0.2
 MISTAKES = ("false_positive", "false_negative")
 
 
@@ -76,10 +76,7 @@ def views(settings: DatasetSettings, summary: Summary) -> dict[str, tuple[str, .
 def _headline(measure: str | None, summary: Summary, first_scheme: str) -> str:
     if measure is not None and MEASURES[measure].task == summary.task:
         return measure
-    if summary.task == "regression":
-        return "rmse"
-    rare = len(summary.classes) == 2 and min(summary.class_counts) < RARE * sum(summary.class_counts)
-    return "auc" if rare and first_scheme not in ("loo", "jackknife") else "error"
+    return default_measure(summary.class_counts, not (first_scheme and SCHEMES[first_scheme].inference.leaves_one_out))
 
 
 def _class(key: str, written: str, classes: tuple[str, ...]) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, JsonValue
 
-from foldwise.settings.base import Positive, Settings, Task, Text
+from foldwise.settings.base import Positive, Settings, TaskName, Text
 from foldwise.settings.datasets import Summary
 from foldwise.settings.steps import STEPS, Steps
 
@@ -67,7 +67,7 @@ class Kind(Steps):
     """What `tune: auto` searches."""
     size_setting: ClassVar[str | None] = None
     """The setting or param that counts its members, where one fit shows every smaller count."""
-    tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
+    tasks: ClassVar[tuple[TaskName, ...]] = ("classification", "regression")
     learns: ClassVar[bool] = True
     """Whether a fit reads the features."""
     readable: ClassVar[bool] = False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any, Literal
 
-from foldwise.settings.base import Task
+from foldwise.settings.base import TaskName
 
 Needs = Literal["labels", "scores", "probabilities", "values"]
 
@@ -21,7 +21,7 @@ class MeasureKind:
     bounds: tuple[float, float] = (0, 1)
     undefined: str = "the predictions are not finite"
     """The note where the function gives NaN."""
-    task: Task = "classification"
+    task: TaskName = "classification"
     has_units: bool = False
     """Whether its size depends on the target's unit or on the costs, so that datasets are not on one scale."""
     complement_of: str | None = None
@@ -206,11 +206,11 @@ ONE_SIDED = ("sensitivity", "specificity", "ppv", "npv", "f1")
 RARE = 0.2
 
 
-def default_measure(class_counts: Sequence[float]) -> str:
+def default_measure(class_counts: Sequence[float], has_auc: bool = True) -> str:
     """Error, but AUC where one of two classes is rare, and RMSE where there are no classes."""
     if not len(class_counts):
         return "rmse"
-    return "auc" if len(class_counts) == 2 and min(class_counts) < RARE * sum(class_counts) else "error"
+    return "auc" if has_auc and len(class_counts) == 2 and min(class_counts) < RARE * sum(class_counts) else "error"
 
 
 def as_loss(name: str, value: Any) -> Any:

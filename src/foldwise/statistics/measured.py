@@ -9,6 +9,7 @@ from foldwise.measures.score import compute
 from foldwise.measures.scores import auc_by_split
 from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Floats
+from foldwise.records.task import task_of
 from foldwise.settings.measures import MEASURES
 from foldwise.statistics import class_shares
 from foldwise.statistics.cut import cut_variance
@@ -67,7 +68,7 @@ def measure_all(result: ResampleResult, names: Iterable[str] | None = None) -> d
 
 
 def measures_of(result: ResampleResult) -> list[str]:
-    task = "classification" if result.panel.classes else "regression"
+    task = task_of(len(result.panel.classes)).name
     return [name for name, kind in MEASURES.items() if kind.task == task and kind.needs]
 
 

@@ -68,8 +68,7 @@ class _Sequence:
         answers = self.as_leaves["value" if self.table.is_regression else "child"]
         by_node = np.zeros(len(answers))
         while len(reached):
-            wrong = (answers[reached] - y) ** 2 if self.table.is_regression else answers[reached] != y
-            np.add.at(by_node, reached, mass * wrong)
+            np.add.at(by_node, reached, mass * self.table.task.losses(answers[reached], y))
             rising = reached > 0
             reached, y, mass = self.parents[reached[rising]], y[rising], mass[rising]
         # A node is a leaf from its own cost up to its parent's.

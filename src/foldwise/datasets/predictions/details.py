@@ -14,6 +14,7 @@ from pydantic import Field, JsonValue, ValidationError, model_validator
 from foldwise.datasets.predictions.prediction_file import Lines, PredictionFile
 from foldwise.datasets.reading.names import quoted
 from foldwise.records.predictions import Predictions
+from foldwise.records.task import task_of
 from foldwise.settings.base import Settings
 from foldwise.settings.datasets import Finding
 from foldwise.settings.measures import MEASURES, RANKED
@@ -56,7 +57,7 @@ class Origin(Settings):
     def _is_consistent(self) -> Self:
         judging, count = self.judging, len(self.classes)
         by_class = [*(judging.costs or ()), *(each for each in (judging.costs, judging.priors) if each is not None)]
-        task = "classification" if self.classes else "regression"
+        task = task_of(count).name
         if (
             self.scheme.type not in SCHEMES
             or judging.measure not in RANKED

@@ -19,7 +19,7 @@ from foldwise.datasets.reading.sheet import note
 from foldwise.datasets.typing.categories import Categories
 from foldwise.datasets.typing.target import read_target
 from foldwise.datasets.typing.variables import ColumnParser, Variable
-from foldwise.settings.base import Task
+from foldwise.settings.base import TaskName
 from foldwise.settings.datasets import Source
 
 _KEYS = ("row", "repeat", "fold", "n_train", "group")
@@ -91,14 +91,14 @@ class Layout:
         ends = np.cumsum(np.bincount(models.codes))[:-1]
         return dict(zip(models.values, np.split(np.argsort(models.codes, kind="stable"), ends), strict=True))
 
-    def truth(self, task: Task | None, origin: Origin | None) -> Variable:
+    def truth(self, task: TaskName | None, origin: Origin | None) -> Variable:
         """NaN where it is missing."""
         file, column = self.file, self.roles["truth"]
         if origin and origin.classes:
             categories = Categories(origin.classes)
             return Variable(column, categories.codes(file.cells(column)), "category", categories)
 
-        def read(task: Task | None) -> Variable:
+        def read(task: TaskName | None) -> Variable:
             return read_target(column, file.cells(column), ColumnParser(file.sheet, Source(task=task)), False)
 
         truth = read("regression" if origin else task or ("classification" if self.probabilities else None))

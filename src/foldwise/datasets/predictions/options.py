@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from foldwise.settings.base import Names, Positive, Settings, Share, Task, Text
+from foldwise.settings.base import Names, Positive, Settings, Share, TaskName, Text
 
 
 class Options(Settings):
@@ -16,7 +16,7 @@ class Options(Settings):
     drop: Names = ()
     reverse: Names = ()
     positive: Text | None = None
-    task: Task | None = None
+    task: TaskName | None = None
     threshold: float | None = None
     measure: str | None = None
     measures: Names = ()

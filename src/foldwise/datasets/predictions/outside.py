@@ -27,6 +27,7 @@ from foldwise.records.panel import Panel
 from foldwise.records.predictions import NO_LABEL, Predictions, lacks_of
 from foldwise.records.sample import FULL_FIT
 from foldwise.records.table import Factor
+from foldwise.records.task import task_of
 from foldwise.settings import limits
 from foldwise.settings.datasets import Summary
 from foldwise.settings.measures import MEASURES, RANKED, default_measure
@@ -88,7 +89,7 @@ def read_predictions(path: Path, options: Options) -> tuple[Outline, Panel]:
     factors = _factors(keys, origin, described)
     site = next((factor for factor in factors if origin and factor.name == origin.site), None)
     summary = Summary(
-        task="classification" if classes else "regression",
+        task=task_of(len(classes)).name,
         target=origin.target if origin else target.name,
         rows=len(y),
         features=(),
@@ -205,7 +206,7 @@ def _judging(
     outputs: Mapping[str, Output],
     scheme: SchemeOutline,
 ) -> Judging:
-    task = "classification" if counts else "regression"
+    task = task_of(len(counts)).name
     suitable = [name for name, kind in MEASURES.items() if kind.task == task]
     ranking = [name for name in suitable if name in RANKED]
     if options.measure not in (None, *ranking):
@@ -227,10 +228,8 @@ def _shared_measure(counts: list[int], outputs: Mapping[str, Output], scheme: Sc
     """A measure that every model has."""
     if any((output.labels == NO_LABEL).any() for output in outputs.values()):
         return "auc"
-    leaves_one_out = scheme.declared.inference.leaves_one_out
-    if counts and (leaves_one_out or any(output.is_labels_only for output in outputs.values())):
-        return "error"
-    return default_measure(counts)
+    unranked = scheme.declared.inference.leaves_one_out or any(output.is_labels_only for output in outputs.values())
+    return default_measure(counts, has_auc=not unranked)
 
 
 def _threshold_of_probabilities(
