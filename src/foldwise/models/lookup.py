@@ -82,7 +82,7 @@ class Lookup:
         of_dataset = self.source, table.classes, positive
         made = self.catalogue.recipe(self.name, task, views, positive, stakes(*of_dataset), decision(*of_dataset))
         for part in made.parts():
-            if reason := part.steps.lacks(len(table.classes)):
+            if reason := part.steps.misfit(len(table.classes)):
                 raise StudyError(f"{self.name}: {reason}. Leave it out.")
         return made
 

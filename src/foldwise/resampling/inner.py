@@ -26,7 +26,7 @@ def inner_splits(table: Table, sample: Sample, folds: int, seed: Seed) -> list[S
         real, parents = np.unique(table.parents), table.parents[sample.rows]
         is_real = sample.rows <= real[-1]
         masks = [
-            (train[parents].all(axis=1), test[parents[:, 0]] & is_real)
+            (train[parents[:, 0]] & train[parents[:, 1]], test[parents[:, 0]] & is_real)
             for train, test in _masks(table, real, folds, seed)
         ]
         masks = [(train, test) for train, test in masks if train.any() and test.any()]

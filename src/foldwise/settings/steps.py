@@ -14,7 +14,7 @@ INNER_FOLDS = 5
 class Select(Settings):
     k: Count | None = None
     """Keep so many features."""
-    share: float | None = Field(None, gt=0, le=1)
+    share: float | None = Field(default=None, gt=0, le=1)
     """Or keep this share of them."""
     by: Literal["anova", "mutual_information", "lasso"] = "anova"
     """How the features are ranked."""
@@ -58,7 +58,7 @@ class Steps(Settings):
         """Whether it needs out-of-fold predictions."""
         return self.calibrate is not None or not isinstance(self.threshold, float | None)
 
-    def lacks(self, classes: int) -> str | None:
+    def misfit(self, classes: int) -> str | None:
         """Why they make no sense on a target of so many classes; 0 for regression."""
         if self.threshold is not None and classes != 2:
             return "`threshold` needs two classes"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from foldwise.report.display_table import Entry, texts
+from foldwise.report.display_table import DisplayTable, Entry, texts
 from foldwise.report.names import counted
 from foldwise.report.prose import name
 from foldwise.report.sections.section import Section, View
-from foldwise.report.shapes import Dot, Dots
+from foldwise.report.shapes import Dot, Dots, FigureSpec
 from foldwise.report.trimming import only
 
 STABLE = 0.8
@@ -35,7 +35,7 @@ def sections(view: View) -> Iterator[Section]:
         for model in models
     ]
     first = f"features that {models[0]} keeps most often"
-    items = [
+    items: list[str | FigureSpec | DisplayTable] = [
         " ".join(_stability(model, shares[model]) for model in models),
         view.figure(
             "selection",
