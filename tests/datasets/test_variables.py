@@ -248,4 +248,5 @@ def test_the_time_column_gives_its_month_weekday_and_hour(load, save):
 def test_a_cycle_that_does_not_come_round_or_is_dropped_is_no_feature(load):
     frame = hourly(60).sample(frac=1, random_state=0)
     assert load(frame, drop="at (hour)")[1].features == ("at", "at (weekday)", "x")
+    assert load(frame)[1].details["dates"] == ["at"]
     assert load(frame, drop="at")[1].features == ("x",)

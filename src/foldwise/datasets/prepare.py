@@ -60,6 +60,8 @@ def read_dataset(request: Request) -> Prepared:
         details["rows_left_out"] = training.left_out
     training.findings.extend(ask_about_missing_codes(training.target, training.features, parser))
     training = _with_calendar_parts(training, roles, left_out)
+    if dates := [each.name for each in training.features if each.kind == "date"]:
+        details["dates"] = dates
     if request.without_suspects:
         left_out |= {name: f"it is a suspected leak: {reason}" for name, reason in training.suspects.items()}
         kept = [each for each in training.features if each.name not in training.suspects]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from foldwise.report.display_table import texts
 from foldwise.report.names import capital, counted, listed
-from foldwise.report.prose import message, name, names
+from foldwise.report.prose import cite, message, name, names
 from foldwise.report.sections.section import Section, View
 from foldwise.settings.outline import DatasetOutline, ModelOutline
 
@@ -33,6 +33,8 @@ def _facts(dataset: DatasetOutline) -> dict[str, str]:
         "Missing values": f"{summary.missing_values:,}" if summary.features else "",
         "Groups": f"{summary.groups:,}" + f", by {summary.group}" * bool(summary.group) if summary.groups else "",
         "Time": summary.time or "",
+        "Case weights": summary.weights or "",
+        "Sites": f"{len(summary.sites):,}, by {summary.site}" if summary.site else "",
         "Threshold": f"{judging.threshold:g}" if judging.threshold else "",
         "Source": summary.credit or "",
     }
@@ -59,6 +61,13 @@ def preparation(dataset: DatasetOutline, most_columns: int | None = None) -> Ite
     if dropped := summary.details.get("rows_left_out"):
         phrases = [f"{counted(rows, 'row')} {why}" for why, rows in dropped.items()]
         yield f"In {whose}, we left out {listed(phrases)}."
+    if summary.weights:
+        yield f"Fits and measures on {whose} were weighted by {name(summary.weights)}."
+    if factors := [each for each in (summary.site, *summary.subgroups) if each]:
+        yield (
+            f"Results on {whose} were broken down by {names(factors, len(factors))}, with jackknife intervals; levels "
+            f"were compared by Welch's test{cite('welch1951')}, with Holm's correction{cite('holm1979')}."
+        )
     if columns := left_out(dataset, most_columns):
         yield f"In {whose}, no model saw {'; '.join(columns)}."
     if positive := positive_class(dataset):
