@@ -154,23 +154,23 @@ class Features:
         return self._table(np.empty((len(sheet), len(cells)), order="F"), cells, sheet, classes)
 
     def of_frame(self, frame: "pd.DataFrame", at: Ints, classes: tuple[str, ...]) -> tuple[Table, list[Finding]]:
-        """The same for a DataFrame, with the `needed` columns `at` these places. Plain numbers go all at once."""
+        """The same for a DataFrame, with the `needed` columns `at` these places. Plain numbers go all at once.
+
+        The table may share the frame's memory, and so not be column-major: `Table.with_features` makes it so.
+        """
         from foldwise.datasets.reading.dataframes import plain_numbers, required_cells
 
         ready = plain_numbers(frame)[at] & self._are_numbers
-        block = (
-            frame if ready.all() and np.array_equal(at, np.arange(frame.shape[1])) else frame.take(at[ready], axis=1)
-        )
-        x = np.array(block.to_numpy(np.float64, na_value=np.nan), order="F")
+        is_whole = ready.all() and np.array_equal(at, np.arange(frame.shape[1]))
+        x = (frame if is_whole else frame.take(at[ready], axis=1)).to_numpy(np.float64, na_value=np.nan)
         if (infinite := np.isinf(x)).any():
-            x[infinite] = np.nan
+            x = np.where(infinite, np.nan, x)
         if not ready.all():
             numbers, x = x, np.empty((len(frame), len(at)), order="F")
             x[:, ready] = numbers
         cells = {j: required_cells(frame.iloc[:, at[j]], self.needed[j]) for j in np.flatnonzero(~ready).tolist()}
-        return self._table(
-            x, cells, Sheet("X", "DataFrame", {self.needed[j]: each for j, each in cells.items()}), classes
-        )
+        sheet = Sheet("X", "DataFrame", {self.needed[j]: each for j, each in cells.items()})
+        return self._table(x, cells, sheet, classes)
 
     def places(self, names: Sequence[str], file: str) -> Ints:
         """Where the `needed` columns are among these."""

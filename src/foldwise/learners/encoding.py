@@ -59,7 +59,7 @@ def values_of(table: Table, rows: Ints, columns: Ints) -> Floats:
     if len(columns) and columns[-1] - columns[0] == len(columns) - 1:
         run = by_column[columns[0] : columns[-1] + 1]
         is_run = len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all()
-        return run[:, rows[0] : rows[-1] + 1].copy() if is_run else run.take(rows, axis=1)
+        return run[:, rows[0] : rows[-1] + 1].copy("K") if is_run else run.take(rows, axis=1)
     return by_column[np.ix_(columns, rows)]
 
 

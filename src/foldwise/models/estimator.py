@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from foldwise.datasets.typing.target import MOST_NUMERIC_CLASSES
 from foldwise.errors import StudyError, suggest
+from foldwise.learners.encoding import EncodedLearner
 from foldwise.models.arrays import (
     Given,
     Names,
@@ -142,7 +143,9 @@ class _Estimator(BaseEstimator):
         table = table if dataset is None else dataset.completed(table, given)
         sample = given.sample(frame).with_case_weights(table)
         self.recipe_, self._cut = lookup.recipe(table), None if table.is_regression else lookup.cut(table)
-        self.model_ = build(self.recipe_).fit(table, sample, self._seed(lookup))
+        learner = build(self.recipe_)
+        self._encodes = isinstance(learner, EncodedLearner)
+        self.model_ = learner.fit(self._laid_out(table), sample, self._seed(lookup))
         self.chosen_, self._prior = self.model_.chosen, sample.prior(table)
         return self
 
@@ -168,6 +171,10 @@ class _Estimator(BaseEstimator):
             del self.feature_names_in_
         return dataset, names
 
+    def _laid_out(self, table: Table) -> Table:
+        """Column-major, but for a learner that copies the rows anyway as it encodes them."""
+        return table if self._encodes else table.with_features(table.x, table.columns)
+
     def _seed(self, lookup: Lookup) -> Seed:
         """With a study, the seed of its first split, so that the same training rows give the same model."""
         state = lookup.catalogue.study.top.seed if isinstance(self.random_state, str) else self.random_state
@@ -186,7 +193,7 @@ class _Estimator(BaseEstimator):
         check_is_fitted(self, "model_")
         frame = as_frame(X)
         check_consistent_length(frame, groups, time)
-        table = self._reader.table(frame, self._classes, groups, time)
+        table = self._laid_out(self._reader.table(frame, self._classes, groups, time))
         return table, self.model_.predict(table, np.arange(len(table)))
 
 
@@ -204,7 +211,8 @@ class Classifier(ClassifierMixin, _Estimator):
             raise StudyError(
                 f"y looks continuous, but this is a classifier. Make it with task='regression'{otherwise}."
             )
-        check_classification_targets(y)
+        if y.dtype.kind not in "biu":
+            check_classification_targets(y)
         if source is None:
             labels, codes = np.unique(y, return_inverse=True)
             self._classes = tuple(map(str, labels))
