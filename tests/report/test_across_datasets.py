@@ -4,6 +4,7 @@ import pytest
 
 import foldwise
 from foldwise.report import prose
+from foldwise.report.answer import advice
 from foldwise.report.results import Results
 from foldwise.report.sections import ablation, across, drivers, signal
 from foldwise.report.sections.section import View
@@ -86,3 +87,14 @@ def test_a_table_of_scores_gets_ranks_tests_and_a_page(better, best, tmp_path, m
     assert list(tables.ranks.model[tables.ranks.on_shortlist]) == [best]
     assert f"Over 12 datasets, {best} has the best mean rank" in capsys.readouterr().out
     assert "Elo" in tables.report.read_text()
+
+
+@pytest.mark.parametrize(("first", "is_named"), [(0.2, True), (0.05, False)])
+def test_a_column_that_carries_the_score_is_named_in_the_opening(few, first, is_named):
+    outline, tables = few
+    dataset = outline.datasets[0]
+    dataset = dataset.model_copy(update={"summary": dataset.summary.model_copy(update={"features": tuple("tuvw")})})
+    rows = pd.DataFrame({"feature": list("tuvw"), "value": [first, 0.03, 0.01, -0.01], "spread": 0.01})
+    rows = pd.concat([rows.assign(dataset="a", scheme="cv", measure="error", model=model) for model in SKILLS])
+    opening = advice.answer(View.of(Results(outline, tables | {"importance": rows}), dataset)).reasons
+    assert ("One column, t, carries the score" in prose.plain(" ".join(opening))) == is_named

@@ -31,14 +31,14 @@ def coefficients(learner: Learner, table: Table, splits: Sequence[Split], seed: 
     whole = Split(FULL_FIT, FULL_FIT, Sample.of(rows).with_case_weights(table), rows)
     model = learner.fit(table, whole.train, fit_seed(seed, whole))
     while isinstance(model, Delegate):
-        model, table = model.model, model.seen(table)
+        table, model = model.seen(table), model.model
     if isinstance(model, LinearFunction):
         formulas = {"": np.append(model.slopes[:, 0], model.intercept)}
     elif isinstance(model, LinearClassifier):
         weights, names = np.column_stack([model.slopes, model.intercepts]), [table.classes[k] for k in model.present]
         formulas = dict(zip(names, weights - weights.mean(axis=0), strict=True))
         if len(names) == 2:
-            name = positive if positive in names else names[1]
+            name = names[0] if positive == names[0] else names[1]
             formulas = {name: 2 * formulas[name]}
     else:
         return {}
@@ -50,7 +50,8 @@ def coefficients(learner: Learner, table: Table, splits: Sequence[Split], seed: 
 
 def _terms(weights: Floats, encoding: Encoding, table: Table, rows: Ints) -> Iterator[dict[str, Any]]:
     """From the weights of the encoded columns, and then the intercept. A category is set against its first level."""
-    terms, intercept = {}, weights[-1]
+    terms: dict[int, list[tuple[float, str, float | None]]] = {}
+    intercept = weights[-1]
     for j, weight, centre, factor in zip(encoding.numeric, weights, encoding.centre, encoding.factor, strict=False):
         terms[j] = [(weight * factor, "", float(weight))]
         intercept -= weight * factor * centre

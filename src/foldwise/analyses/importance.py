@@ -106,7 +106,7 @@ def _losses(model: Model, copies: Table, split: Split, table: Table, judging: Ju
     else:
         labels = np.where(scores[:, positive] > judging.threshold, positive, 1 - positive)
     one_split = np.zeros(len(split.test), np.int64)
-    shared = {
+    shared: dict[str, Any] = {
         "positive": positive,
         "costs": None if judging.costs is None else np.array(judging.costs),
         "priors": None if judging.priors is None else np.array(judging.priors),

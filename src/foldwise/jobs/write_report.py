@@ -31,7 +31,8 @@ def draw_stored(sources: list[Path], scheme: str, outline: Outline) -> list[Any]
 def report_study(plan: Path, source: str) -> None:
     order = ReportOrder.model_validate(read_json(plan, sure=True))
     outline, folder = order.outline, layout.StudyFolder(order.outline.name)
-    parts, figures, failures = [], [], []
+    parts, failures = [], []
+    figures: list[SavedFigure] = []
     for dataset, scheme, evaluation, explanation, drawings in order.panels:
         if not (reason := read_failure(evaluation)):
             parts.append(read_frames(evaluation))

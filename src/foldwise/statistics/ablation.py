@@ -25,9 +25,9 @@ def ablation(models: Sequence[ModelOutline], pooled: Pooled, alpha: float) -> It
             np.array([np.isin(own.models, each[side]) / len(each[side]) for each in levels]) for side in (2, 3)
         )
         found, is_first = own.contrasts(at - first), (at == first).all(axis=1)
-        effect, reach = own.sign * found.estimate + 0.0, np.where(is_first, np.nan, found.reach(alpha / effects))
+        effect, reach = own.sign * found.difference + 0.0, np.where(is_first, np.nan, found.reach(alpha / 2 / effects))
         p = np.where(is_first, np.nan, np.minimum(found.p * effects, 1))
-        verdict = np.where(p < alpha, np.where(found.estimate < 0, "better", "worse"), "unclear")
+        verdict = np.where(p < alpha, np.where(found.difference < 0, "better", "worse"), "unclear")
         yield {
             "model": name,
             "setting": np.array([each[0] for each in levels], object),

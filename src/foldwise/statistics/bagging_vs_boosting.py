@@ -76,7 +76,7 @@ def overall(models: Sequence[ModelOutline], pooled: Pooled, alpha: float) -> Ite
 
     for row, learner in enumerate(learners):
         tests = len(both) if learner else 1
-        difference, reach = pooled.sign * found.estimate[row], found.reach(alpha / tests)[row]
+        difference, reach = pooled.sign * found.difference[row], found.reach(alpha / 2 / tests)[row]
         new = ranks.wilcoxon_p(differences[:, row]) if len(losses) > 1 else nan
         p, p_new = np.minimum(np.array([found.p[row], new]) * tests, 1)
         yield {
@@ -89,7 +89,7 @@ def overall(models: Sequence[ModelOutline], pooled: Pooled, alpha: float) -> Ite
             "low": difference - reach,
             "high": difference + reach,
             "p": p,
-            "verdict": worded(p, found.estimate[row]),
+            "verdict": worded(p, found.difference[row]),
             "p_new": p_new,
             "verdict_new": worded(p_new, ranks.signed_rank_sum(differences[:, row])),
         }

@@ -7,9 +7,8 @@ from foldwise.records.arrays import Floats
 from foldwise.settings.outline import Judging
 from foldwise.statistics import ranks
 from foldwise.statistics.frames import Block
-from foldwise.statistics.paired import holm
+from foldwise.statistics.paired import Studentized, holm
 from foldwise.statistics.pairs import Pairs
-from foldwise.statistics.pooled import Contrasts
 
 BORROWED = 1
 """The degrees of freedom that a pair's variance borrows from the mean over all pairs."""
@@ -29,13 +28,13 @@ def rank_tests(losses: pd.DataFrame, judging: Judging) -> tuple[Block, Block]:
     wilcoxon = np.array([ranks.wilcoxon_p(pair) for pair in differences.T])
     gaps = _rank_gaps(ranked[:, pairs.a] - ranked[:, pairs.b])
     agreed = np.where(
-        np.array([ranks.signed_rank_sum(pair) for pair in differences.T]) * gaps.estimate > 0, wilcoxon, 2
+        np.array([ranks.signed_rank_sum(pair) for pair in differences.T]) * gaps.difference > 0, wilcoxon, 2
     )
     # Two models need no correction, and their gap in mean rank says less than Wilcoxon's test does.
     by_rank = gaps.p if models > 2 else np.zeros(1)
 
     p = np.ones(models)
-    worse = np.where(gaps.estimate > 0, pairs.a, pairs.b)
+    worse = np.where(gaps.difference > 0, pairs.a, pairs.b)
     np.minimum.at(p, worse, np.maximum(by_rank * (models - 1), agreed) / 2)
     standing = {
         "model": losses.columns.to_numpy(),
@@ -52,7 +51,7 @@ def rank_tests(losses: pd.DataFrame, judging: Judging) -> tuple[Block, Block]:
         "p": wilcoxon[family],
         "p_holm": holm(wilcoxon[family]),
         "p_adjusted": p_adjusted,
-        "verdict": np.where(p_adjusted < alpha, np.where(gaps.estimate[family] < 0, "a", "b"), "unclear"),
+        "verdict": np.where(p_adjusted < alpha, np.where(gaps.difference[family] < 0, "a", "b"), "unclear"),
     }
 
 
@@ -61,14 +60,11 @@ def datasets_needed(alpha: float) -> int:
     return int(np.log2(1 / alpha)) + 2
 
 
-def _rank_gaps(gaps: Floats) -> Contrasts:
+def _rank_gaps(gaps: Floats) -> Studentized:
     """From datasets × pairs. A few ranks can agree by chance, so a small variance is moderated (Smyth 2004)."""
     own, df = gaps.var(axis=0, ddof=1), len(gaps) - 1
     variance = np.maximum(own, (df * own + BORROWED * own.mean()) / (df + BORROWED))
     # Swapping two ranks moves their summed gap by 2 or more, so half of that is the continuity correction.
-    mean = gaps.mean(axis=0)
-    return Contrasts(
-        np.sign(mean) * (np.abs(mean) - 1 / len(gaps)).clip(0),
-        np.sqrt(variance / len(gaps)),
-        np.full(len(own), df + BORROWED),
+    return Studentized(
+        gaps.mean(axis=0), np.sqrt(variance / len(gaps)), np.full(len(own), df + BORROWED), 1 / len(gaps)
     )

@@ -10,38 +10,11 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from foldwise.records.arrays import Floats
 from foldwise.settings.measures import MEASURES, as_loss
 from foldwise.settings.outline import BASELINE
-
-
-@dataclass(frozen=True, eq=False)
-class Contrasts:
-    """Differences in loss. An error is NaN where the scheme has no test."""
-
-    estimate: Floats
-    error: Floats
-    df: Floats
-
-    @property
-    def p_above(self) -> Floats:
-        """One-sided, against the true difference being 0 or less."""
-        with np.errstate(divide="ignore", invalid="ignore"):
-            t = np.where((self.estimate == 0) & (self.error == 0), 0.0, self.estimate / self.error)
-        return special.stdtr(self.df, -t)
-
-    @property
-    def p(self) -> Floats:
-        return 2 * replace(self, estimate=np.abs(self.estimate)).p_above
-
-    def reach(self, level: float) -> Floats:
-        """Half the width of a two-sided interval that misses so often."""
-        return special.stdtrit(self.df, 1 - level / 2) * self.error
-
-    def at(self, *index: np.ndarray) -> "Contrasts":
-        return Contrasts(self.estimate[index], self.error[index], self.df[index])
+from foldwise.statistics.paired import Studentized
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,12 +63,12 @@ class Pooled:
         return -1 if MEASURES[self.measure].better == "higher" else 1
 
     @cached_property
-    def pairs(self) -> Contrasts:
-        """Models × models: the row's mean loss less the column's."""
+    def pairs(self) -> Studentized:
+        """Models × models: the row's mean loss less the column's. The error is NaN where the scheme has no test."""
         means = self.losses.to_numpy().mean(axis=0)
         return _summed(means[:, None] - means, *self._variances)
 
-    def contrasts(self, weights: Floats) -> Contrasts:
+    def contrasts(self, weights: Floats) -> Studentized:
         """From contrasts × models, where each row sums to 0."""
         used = np.flatnonzero(weights.any(axis=0))
         variances, df = (each[:, used[:, None], used] for each in self._variances)
@@ -126,10 +99,10 @@ class Pooled:
         return np.where(df > 0, squares, np.nan) / divisor[:, None, None] ** 2, df
 
 
-def _summed(estimate: Floats, parts: Floats, df: Floats) -> Contrasts:
+def _summed(estimate: Floats, parts: Floats, df: Floats) -> Studentized:
     """With Satterthwaite's (1946) degrees of freedom."""
     variance = parts.sum(axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return Contrasts(
+        return Studentized(
             estimate, np.sqrt(variance), np.where(variance > 0, variance**2 / (parts**2 / df).sum(axis=0), np.inf)
         )

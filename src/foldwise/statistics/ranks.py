@@ -88,7 +88,7 @@ class AllPairs:
         """The p of a pair alone that is adjusted to alpha."""
         if self.pairs < self.models:
             return alpha / self.pairs
-        return float(normal_p(np.interp(-alpha, -_beyond(self.models), _Z)))
+        return float(2 * special.ndtr(-np.interp(-alpha, -_beyond(self.models), _Z)))
 
 
 def nemenyi_distance(models: int, datasets: int, alpha: float) -> float:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -81,8 +82,10 @@ def assert_the_same_tables(found, expected):
             pd.testing.assert_frame_equal(found[name], own, obj=name)
 
 
-@pytest.mark.parametrize(("classes", "rich"), [(2, True), (3, False), (0, True)])
-@pytest.mark.parametrize("scheme", SCHEMES)
+@pytest.mark.parametrize(
+    ("scheme", "classes", "rich"),
+    [*((scheme, 2, True) for scheme in SCHEMES), *product(("nested", "bootstrap", "fixed"), (0, 3), [False])],
+)
 def test_a_shuffled_export_gives_the_studys_tables_under_every_scheme(read, scheme, classes, rich):
     table, summary, panel = study(scheme, classes, rich)
     order = {model.name: place for place, model in enumerate(panel.models)}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from foldwise.report import rounding
 from foldwise.report.answer import doubts
@@ -42,7 +43,7 @@ def answer(view: View) -> Answer:
     }
     if len(view.results.counted) == 1 and _is_the_answer(view) and (said := ensembles.conclusion(view.results)):
         parts["Bagging or boosting"] = [said]
-    reasons = [_why(board), *_place(view)]
+    reasons = [_why(board), *_place(view), *_carrier(view)]
     return Answer(_headline(view), reasons, alerts, {title: own for title, own in parts.items() if own})
 
 
@@ -245,13 +246,28 @@ def _next_steps(view: View) -> Iterator[str]:
         )
 
 
-def _drivers(view: View) -> Iterator[str]:
+def _most_important(view: View) -> list[Any]:
+    """The rows of `importance` that are above 0 for the recommended model, largest first."""
     board = view.board
     rows = [
         row for row in view.records("importance") if row.model == board.recommended and row.measure == board.measure
     ]
-    top = sorted((row for row in rows if row.value > 0), key=lambda row: -row.value)[:3]
-    if top and not board.has_no_signal:
+    return [] if board.has_no_signal else sorted((row for row in rows if row.value > 0), key=lambda row: -row.value)
+
+
+def _carrier(view: View) -> Iterator[str]:
+    """A column that is recorded after the outcome looks like this, and no audit can tell it from a good one."""
+    top, summary = _most_important(view), view.dataset.summary
+    if top and len(summary.features) > 3 and not summary.suspects and top[0].value > 2 * sum(r.value for r in top[1:]):
+        yield (
+            f"One column, {name(top[0].feature)}, carries the score: it matters more than twice as much as all others "
+            f"together. Make sure that it is known when a prediction is needed.{link('drivers', 'Every feature')}"
+        )
+
+
+def _drivers(view: View) -> Iterator[str]:
+    board = view.board
+    if top := _most_important(view)[:3]:
         losses = listed([rounding.roughly(row.value) for row in top])
         yield (
             f"It relies most on {names(row.feature for row in top)}. Shuffling {'that' if len(top) == 1 else 'each'}, "
