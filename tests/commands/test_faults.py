@@ -56,7 +56,7 @@ def test_a_signal_stops_a_hung_fit_and_leaves_no_process(folder, number):
 
 def test_a_worker_whose_run_died_while_it_started_does_no_work(tmp_path):
     (ours, theirs), (watched, lifeline) = Pipe(), Pipe(duplex=False)
-    ours.send(((tmp_path / "worked").mkdir, None))
+    ours.send(((tmp_path / "worked").mkdir, None, True))
     ours.close()
     lifeline.close()
     descriptors = [theirs.fileno(), watched.fileno()]

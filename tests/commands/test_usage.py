@@ -122,7 +122,7 @@ def test_a_wheel_holds_all_that_a_run_outside_the_checkout_needs(folder, root, t
     installed = sorted(site.rglob("*"))
     folder.env |= {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"}
     folder.write(datasets=["glass"])
-    assert str(site) in folder.run("--", "-n", "--profile", str(site / "foldwise/profiles/slurm"))
+    assert "rule fit" in folder.run("--profile", "slurm", "--", "-n")
     folder.run()
     assert set(folder.table("estimates").dataset) == {"glass"}
     assert sorted(site.rglob("*")) == installed

@@ -22,6 +22,7 @@ rule evaluate:
         layout.EVALUATE_LOG,
     resources:
         **foldwise.resources(layout.EVALUATION),
+    priority: 1
     run:
         foldwise.make(output[0], log[0])
 
@@ -36,5 +37,6 @@ rule explain:
         layout.EXPLAIN_LOG,
     resources:
         **foldwise.resources(layout.EXPLANATION),
+    priority: 1
     run:
         foldwise.make(output[0], log[0])

@@ -8,6 +8,7 @@ rule draw:
         layout.DRAW_LOG,
     resources:
         **foldwise.resources(layout.DRAWINGS),
+    priority: 1
     run:
         foldwise.make(output[0], log[0])
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from foldwise.errors import StudyError
+from foldwise.jobs.head_start import import_plotting
 from foldwise.plan.records import Block, Cell, PlannedPanel
 from foldwise.settings.base import Settings
 from foldwise.settings.datasets import Request
@@ -131,6 +132,8 @@ class Draw(Call):
     def __call__(self) -> None:
         from foldwise.jobs.write_report import draw_stored
 
+        if self.outline.figures.formats:
+            import_plotting()
         sources = [path for path in (self.evaluation, self.explanation) if path]
         write_json(self.output, draw_stored(sources, self.scheme, self.outline), inherited(sources))
 

@@ -3,16 +3,20 @@
 Run as a module, this is the process behind `foldwise.run`: it reads its arguments from one file and answers in another.
 """
 
+import gc
+import io
 import json
 import os
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from foldwise.errors import StudyError
+from foldwise.jobs.calls import Draw, Report
+from foldwise.jobs.head_start import import_plotting, import_snakemake
 from foldwise.jobs.session import Session, Source
 from foldwise.jobs.upkeep import Holdings
 from foldwise.plan.planning import Plan
@@ -41,9 +45,12 @@ def run_study(
     session = Session(cores)
     if not set(flags) & set(DRY):
         session.begin_run()
+    session.workers.meanwhile = import_snakemake
     plan = session.open(source, options)
     if not flags and Holdings(plan).is_published():
         return plan, conclude(plan.folder)
+    if not flags and not profiles and session.cores > 1 and plan.study.figures.formats:
+        session.workers.start_early(import_plotting, Draw, Report)
     with TemporaryDirectory() as scratch:
         request = Path(scratch, "request.json")
         request.write_text(json.dumps([source, options]))
@@ -78,7 +85,8 @@ def _snakemake(arguments: list[str], asked_cores: int | None, cores: int) -> int
     from snakemake.settings.types import MaxJobsPerTimespan
 
     try:
-        parser, settings = parse_args(arguments)
+        with _without_lines("Using profile"):
+            parser, settings = parse_args(arguments)
         if settings.executor in (None, "local", "dryrun", "touch"):  # On a cluster, `--cores` would cap all its jobs.
             if asked_cores or not (settings.cores or settings.jobs):
                 settings.cores, settings.jobs = cores, None
@@ -91,6 +99,19 @@ def _snakemake(arguments: list[str], asked_cores: int | None, cores: int) -> int
     except Exception as error:
         print_exception(error)
         return 1
+    finally:
+        gc.freeze()  # The process is about to end, and need not look for garbage among Snakemake's modules.
+
+
+@contextmanager
+def _without_lines(beginning: str) -> Iterator[None]:
+    """Keep some lines from standard error."""
+    said = io.StringIO()
+    try:
+        with redirect_stderr(said):
+            yield
+    finally:
+        sys.stderr.writelines(line for line in said.getvalue().splitlines(True) if not line.startswith(beginning))
 
 
 def _answer(arguments: list[Any]) -> dict[str, str]:

@@ -49,6 +49,8 @@ _RAISED = {"StudyError": StudyError, "CannotWrite": CannotWrite, "MemoryError": 
 
 class _Worker:
     def __init__(self, log: Path | None) -> None:
+        self.knows: set[type] = set()
+        """The types of call whose libraries it has imported."""
         self.connection, theirs = Pipe()
         watched, self._lifeline = Pipe(duplex=False)
         descriptors = [theirs.fileno(), watched.fileno()]
@@ -79,13 +81,24 @@ class Workers:
         self._living: set[_Worker] = set()
         self._lock = threading.RLock()
         self._closed = False
+        self.meanwhile: Callable[[], None] = lambda: None
+        """What this process does while `call_all` waits."""
+
+    def start_early(self, function: Callable[[], Any], *serves: type) -> None:
+        """Start a worker on a function that prepares it for these types of call, and do not wait for it."""
+        with self._lock:
+            worker = _Worker(self._log)
+            worker.knows.update(serves)
+            worker.connection.send((function, None, False))
+            self._living.add(worker)
+            self._idle.insert(0, worker)
 
     def call(self, function: Callable[[], Any], log: Path | None = None) -> Any:
         """Run a function that can be pickled in a worker, and return its value. What it prints also goes to `log`."""
         before = log.stat().st_size if log and log.exists() else 0
-        worker = self._take()
+        worker = self._take(type(function))
         try:
-            worker.connection.send((function, log))
+            worker.connection.send((function, log, True))
             # A child that a model forked can hold the connection open after the worker's death.
             while not worker.connection.poll(1):
                 if worker.process.poll() is not None:
@@ -106,6 +119,8 @@ class Workers:
         with ThreadPoolExecutor(cores) as threads:
             try:
                 futures = [threads.submit(self.call, call) for call in calls]
+                if futures:
+                    self.meanwhile()
                 return [future.exception() or future.result() for future in futures]
             except KeyboardInterrupt:
                 self.close()
@@ -126,15 +141,14 @@ class Workers:
                     whole.write(b"== %s\n" % bytes(log))
                     shutil.copyfileobj(printed, whole)
 
-    def _take(self) -> _Worker:
+    def _take(self, kind: type) -> _Worker:
         with self._lock:
             if self._closed:
                 raise Stopped
-            while self._idle:
-                if (worker := self._idle.pop()).process.poll() is None:
-                    return worker
-                self._living.discard(worker)
-            worker = _Worker(self._log)
+            self._living -= {worker for worker in self._idle if worker.process.poll() is not None}
+            self._idle = sorted(filter(self._living.__contains__, self._idle), key=lambda worker: kind in worker.knows)
+            worker = self._idle.pop() if self._idle else _Worker(self._log)
+            worker.knows.add(kind)
             self._living.add(worker)
             return worker
 

@@ -1,6 +1,7 @@
 """The worker's side: answering calls until the parent goes."""
 
 import fcntl
+import gc
 import os
 import signal
 import sys
@@ -20,11 +21,13 @@ MESSAGE_LENGTH = 1000
 def serve(connection: Connection) -> None:
     usual = os.dup(2)
     while True:
-        function, log = connection.recv()
+        function, log, is_awaited = connection.recv()
         with suppress(OSError), log.open("ab") if log else open(usual, "wb", closefd=False) as output:
             for descriptor in (1, 2):
                 os.dup2(output.fileno(), descriptor)
-        connection.send(_answer(function))
+        answer = _answer(function)
+        if is_awaited:
+            connection.send(answer)
 
 
 def _answer(function: Callable[[], Any]) -> tuple[str | None, Any]:
@@ -62,5 +65,6 @@ if __name__ == "__main__":
     _die_with_parent(int(sys.argv[2]))
     with suppress(OSError):  # when memory runs out, Linux should kill a worker rather than the run
         Path("/proc/self/oom_score_adj").write_text("1000")
+    gc.set_threshold(20_000)  # Imports make many objects and little garbage.
     with suppress(EOFError, ConnectionError):
         serve(Connection(int(sys.argv[1])))
