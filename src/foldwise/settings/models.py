@@ -193,7 +193,7 @@ class ElasticNet(Kind):
 
     def seconds(self, shape: Shape, members: float) -> float:
         paths = 1 if self.penalty else 1 + _folds_needed(shape)
-        step = 1e-4 + shape.rows * (4e-8 + shape.width * (2e-9 + 2e-11 * min(shape.width, shape.rows)))
+        step = 1e-4 + shape.rows * (4e-8 + 2e-9 * shape.width + 2e-11 * min(shape.width, shape.rows) ** 2)
         return paths * step * (40 if shape.margins == 1 else 100 * shape.margins)
 
 
@@ -322,7 +322,7 @@ class XGBoost(WithParams):
     grows = True
 
     def seconds(self, shape: Shape, members: float) -> float:
-        each = 1e-4 + 1e-5 * shape.features + 8e-9 * shape.rows * shape.features
+        each = 1.5e-4 + 4e-6 * shape.features + 8e-9 * shape.rows * shape.features
         return self.rounds(100) * shape.margins * each
 
 
