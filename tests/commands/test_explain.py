@@ -5,12 +5,13 @@ NO_FIGURES = {"figures": {"formats": []}}
 
 def test_only_the_recommended_model_is_fitted_for_its_importance_and_only_once(folder):
     study = {"learners": {"logistic": None, "probe": {"type": "probe.Probe", "rank": False}}, "explain": True}
+    study["resampling"] = ["holdout"]  # One split leaves the importance without a spread.
     folder.write(**study, **NO_FIGURES, measure="auc")
     assert "It relies most on a" in " ".join(folder.run().split())
     importance = folder.table("importance").set_index("feature")
     assert (set(importance.model), set(importance.measure), importance.value.idxmax()) == ({"logistic"}, {"auc"}, "a")
     assert list(folder.table("coefficients").feature.fillna("")) == ["", "a", "b", "c"]
-    assert len((folder / "fits.log").read_text().splitlines()) == 3
+    assert len((folder / "fits.log").read_text().splitlines()) == 1
 
     def analysed():
         return {path.name: path.stat().st_mtime_ns for path in folder.path.glob("results/**/*.*-*.json")}

@@ -35,7 +35,7 @@ def evaluate_panel(planned: PlannedPanel, outline: Outline) -> None:
         else:
             for name, found in (table for path in stored.blocks for table in read_json(path, sure=True).items()):
                 rows[name] += [cell | row for row in found]
-    tables = {name: pd.DataFrame(found, columns=COLUMNS.get(name)) for name, found in rows.items()}
+    tables = tables_of(rows)
     if "permuted" in tables:
         dataset = planned.dataset
         tables["permutation"] = permutation_test(tables.pop("permuted"), dataset.name, dataset.judging.measure)
@@ -44,6 +44,14 @@ def evaluate_panel(planned: PlannedPanel, outline: Outline) -> None:
     if planned.scheme.name == (dataset := planned.dataset).schemes[0]:
         tables["participants"] = participants(read_table(planned.table), dataset.name, dataset.summary.target)
     write_frames(planned.evaluation, tables, inherited(planned.files()))
+
+
+def tables_of(rows: dict[str, list[Any]]) -> dict[str, pd.DataFrame]:
+    """From rows by table, as the analyses store them: with None for an undefined number."""
+    return {
+        name: pd.DataFrame([{k: v for k, v in row.items() if v is not None} for row in own], columns=COLUMNS.get(name))
+        for name, own in rows.items()
+    }
 
 
 def stored_panel(planned: PlannedPanel, outline: Outline, models: list[str]) -> Panel:

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
+from foldwise.jobs.evaluate_panel import tables_of
 from foldwise.plan.records import Cell, PlannedPanel
-from foldwise.records.tables import COLUMNS
 from foldwise.store.columnar import read_frames, write_frames
 from foldwise.store.files import inherited, read_json
 
@@ -31,5 +29,4 @@ def write_explanation(path: Path, panel: PlannedPanel, cells: list[tuple[str, Ce
         place = {"dataset": panel.dataset.name, "scheme": panel.scheme.name, "model": model}
         for name, found in read_json(cell.blocks[0].path, sure=True).items():
             rows[name] += [place | row for row in found]
-    tables = {name: pd.DataFrame(found, columns=COLUMNS[name]) for name, found in rows.items()}
-    write_frames(path, tables, inherited([panel.evaluation, *(cell.blocks[0].path for _, cell in cells)]))
+    write_frames(path, tables_of(rows), inherited([panel.evaluation, *(cell.blocks[0].path for _, cell in cells)]))
