@@ -6,6 +6,7 @@ from sklearn.gaussian_process.kernels import ConstantKernel, Matern
 
 from foldwise.learners.gaussian_process import GaussianProcess
 from foldwise.learners.matern import _gradient
+from foldwise.records.sample import Sample
 from tests.made_tables import halves, table_of
 
 RANDOM = np.random.default_rng(0)
@@ -50,3 +51,12 @@ def test_it_finds_the_two_columns_of_a_smooth_function(centres):
     model = GaussianProcess(relevance=1, centres=centres).fit(table, split.train, 0)
     assert model.stretch[:2].min() > 5 * model.stretch[2:].max()
     assert np.std(model.predict(table, split.test)[:, 0] - table.y[split.test]) < 0.35 * table.y.std()
+
+
+@pytest.mark.parametrize("rough", [False, True])
+def test_heavy_twins_with_an_exact_target_are_fitted(rough):
+    x = np.random.default_rng(0).integers(4, size=(240, 3)) * 1.0
+    table, rows = table_of(x, x[:, 0] ** 2 - x[:, 1]), np.arange(240)
+    sample = Sample(rows, np.where(rows % 2, 10**9, 1), np.ones(240))
+    found = GaussianProcess(rough, relevance=3).fit(table, sample, 0).predict(table, rows)
+    np.testing.assert_allclose(found[:, 0], table.y, atol=0.05)

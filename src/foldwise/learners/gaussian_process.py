@@ -26,7 +26,6 @@ EXACT = 3
 FARTHEST = 3.0
 """Standard scores are bent to stay within this, so that an outlier still has neighbours."""
 LIGHTEST = 1e-12
-JITTER = 1e-6
 BLOCK_ROWS = 2_000
 USUAL_LINK, LINK_RIDGE, LEAST_SLOPE = np.array([4.0, 1.0]), np.array([0.05, 1.0]), 1.0
 """The softmax weighs a class's mean and its log prior. A straight line is like a slope of 4 on the mean."""
@@ -76,7 +75,7 @@ class GaussianProcess(EncodedLearner):
         self, x: Floats, targets: Floats, noise: Floats, checked: Ints, centres: Floats
     ) -> tuple[Floats, Floats]:
         """The same through some rows only; what they cannot carry is noise (FITC; Snelson and Ghahramani 2006)."""
-        root = root_of(covariance(centres, centres, self.rough), JITTER)
+        root = root_of(covariance(centres, centres, self.rough), 0.0)
 
         def whitened(rows: Ints) -> tuple[Floats, Floats]:
             basis = _solve(root, covariance(x[rows], centres, self.rough).T)

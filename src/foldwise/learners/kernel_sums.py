@@ -16,7 +16,7 @@ def squared_distances(a: Floats, b: Floats) -> Floats:
     return np.maximum(squares, 0, out=squares)
 
 
-def in_blocks(function: Callable[[Floats], Floats], x: Floats, values_each: int) -> Floats:
+def in_blocks(function: Callable[[np.ndarray], Floats], x: np.ndarray, values_each: int) -> Floats:
     """The function of all rows of x, from so few at a time that their work of `values_each` stays small."""
     step = max(BLOCK_VALUES // max(values_each, 1), 1)
     return np.concatenate([function(x[start : start + step]) for start in range(0, max(len(x), 1), step)])

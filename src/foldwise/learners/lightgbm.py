@@ -44,7 +44,7 @@ def check(params: Mapping[str, Any]) -> None:
 
 
 def check_names(params: Mapping[str, Any]) -> None:
-    spellings = {}
+    spellings: dict[str, str] = {}
     for main, names in library("lightgbm").basic._ConfigAliases._get_all_param_aliases().items():
         spellings |= dict.fromkeys(names, next((name for name in names if name in SCIKIT_LEARN_NAMES), main))
     check_params("lightgbm", params, spellings | {"verbose": "verbose"}, REFUSED, "n_estimators")

@@ -1,7 +1,7 @@
 """The Matérn covariance, and its scales and noise by marginal likelihood (Rasmussen and Williams 2006, chapter 5)."""
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import cholesky, lapack
 
 from foldwise.learners.kernel_sums import squared_distances
 from foldwise.records.arrays import Floats, Ints
@@ -10,6 +10,7 @@ STEPS, BATCH_ROWS = 24, 256
 RATE, MOMENTUM, MEMORY, SOFTENING = 0.25, 0.6, 0.85, 0.1
 """Of Adam."""
 LEAST_NOISE, USUAL_NOISE = 1e-5, 0.1
+JITTER = 1e-6
 SHARED_SPREAD, NOISE_SPREAD = 1.5, 3.0
 """The prior's standard deviations for the logs of the shared length scale and of the noise."""
 
@@ -22,8 +23,9 @@ def covariance(a: Floats, b: Floats, rough: bool) -> Floats:
 
 def root_of(covariances: Floats, noise: Floats | float) -> Floats:
     """The lower Cholesky factor, with noise on the diagonal. Overwrites `covariances`."""
-    covariances.flat[:: len(covariances) + 1] += noise
-    return lapack.dpotrf(covariances.T, lower=True, overwrite_a=True)[0]
+    # A heavy row has all but no noise, and rounding would then decide between it and its twin.
+    covariances.flat[:: len(covariances) + 1] += np.maximum(noise, JITTER)
+    return cholesky(covariances.T, lower=True, overwrite_a=True, check_finite=False)
 
 
 def inverted(root: Floats) -> Floats:
@@ -64,7 +66,7 @@ def _gradient(x: Floats, targets: Floats, noise: Floats, rough: bool) -> tuple[F
     half = inverted(root_of((decay if rough else decay * (1 + distances)) + 1, noise))
     inverse = half.T @ half
     duals = inverse @ targets
-    pull = duals @ (duals.T * (len(x) / max(np.vdot(duals, targets), 1e-12))) - inverse
+    pull = duals @ (duals.T * (len(x) / max(float(np.vdot(duals, targets)), 1e-12))) - inverse
     by_noise = pull.diagonal() @ noise / 2
     pull *= decay / np.where(distances > 1e-6, distances, np.inf) if rough else decay
     return np.einsum("ij,ij->j", x, pull @ x) - pull.sum(axis=1) @ x**2, by_noise

@@ -80,7 +80,7 @@ class Svm(EncodedLearner):
                 masses.append(np.repeat(mass[test], len(duels.present) - 1))
         x, half = np.vstack(evidence), np.concatenate(masses) / 2
         # Each duel is entered from both sides, which leaves no intercept.
-        slope, bias = softmax_regression(np.vstack([-x, x]), np.kron(np.eye(2), half), RIDGE)[1, :2]
+        slope, bias = softmax_regression(np.vstack([-x, x]), np.kron(np.eye(2), half).astype(float), RIDGE)[1, :2]
         return np.array([max(slope, LEAST_SLOPE), bias])
 
 
