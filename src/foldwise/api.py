@@ -90,8 +90,13 @@ def compare(predictions: str | PathLike[str] | pd.DataFrame, **options: Any) -> 
 
 def _tables(frames: Mapping[str, pd.DataFrame], report: Path) -> Tables:
     from foldwise.report.publish import ANSWER
+    from foldwise.report.results import LONG, PANELS, long_pieces
 
     tables = Tables(frames)
+    if PANELS in frames:
+        for name in LONG:
+            tables[name] = pd.concat(list(long_pieces(frames, name)) or [frames[name]], ignore_index=True)
+        del tables[PANELS]
     tables.report = report
     tables._answer = report.with_name(ANSWER).read_text(encoding="utf-8")
     return tables

@@ -85,7 +85,7 @@ def test_a_model_is_refitted_when_any_file_that_it_read_has_changed(folder):
     ("flags", "expected"),
     [
         (["--cores", "3", "--profile", "mine"], {"cores": 3, "scheduler": "ilp", "rate": 10}),
-        (["--cores", "3"], {"cores": 3, "scheduler": "greedy", "rate": None}),
+        (["--cores", "3"], {"cores": 3, "scheduler": "greedy", "rate": 100}),
         (["--cores", "3", "--", "--executor=slurm", "-j", "50"], {"cores": None, "jobs": 50, "rate": 100}),
         (["--cores", "3", "--", "-e", "slurm", "-j", "50"], {"cores": None, "jobs": 50, "rate": 100}),
     ],

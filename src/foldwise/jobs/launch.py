@@ -82,17 +82,13 @@ def _profiles(names: Sequence[str]) -> list[str]:
 def _snakemake(arguments: list[str], asked_cores: int | None, cores: int) -> int:
     from snakemake.cli import args_to_api, parse_args
     from snakemake.exceptions import print_exception
-    from snakemake.settings.types import MaxJobsPerTimespan
 
     try:
         with _without_lines("Using profile"):
             parser, settings = parse_args(arguments)
-        if settings.executor in (None, "local", "dryrun", "touch"):  # On a cluster, `--cores` would cap all its jobs.
-            if asked_cores or not (settings.cores or settings.jobs):
-                settings.cores, settings.jobs = cores, None
-            usual = MaxJobsPerTimespan.parse_choice(parser.get_default("max_jobs_per_timespan"))
-            if vars(settings.max_jobs_per_timespan) == vars(usual):
-                settings.max_jobs_per_timespan = None  # It spares a cluster's queue, and only costs time here.
+        is_local = settings.executor in (None, "local", "dryrun", "touch")  # `--cores` would cap a whole cluster.
+        if is_local and (asked_cores or not (settings.cores or settings.jobs)):
+            settings.cores, settings.jobs = cores, None
         return 0 if args_to_api(settings, parser) else 1
     except SystemExit as ending:
         return int(ending.code or 0)

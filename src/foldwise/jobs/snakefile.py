@@ -1,4 +1,4 @@
-"""What the Snakefile calls: the one adapter to Snakemake. It reads Snakemake's settings, and changes none."""
+"""What the Snakefile calls: the one adapter to Snakemake."""
 
 import json
 import logging
@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 
 from snakemake.io import ancient
 from snakemake.logging import logger
+from snakemake.settings.types import SchedulingSettings
 from tqdm import tqdm
 
 from foldwise.errors import CannotWrite, StudyError
@@ -208,6 +209,8 @@ class MainRun(SpawnedRun):
                 make_room(self.folder.report, source_of(self.study), named_files(self.study), known)
                 self.folder.publication.unlink(missing_ok=True)
                 holdings.set_aside_others()
+            if self._executes and not self._nodes and not self.is_module:
+                _lift_usual_rate_limit(self.workflow.scheduling_settings)
             if self._on_slurm:
                 remember_jobs(layout.FROZEN.absolute() / "slurm")
         is_idle = is_published and self.folder.complete.exists() and not (forced.forceall or forced.forcerun)
@@ -321,6 +324,15 @@ def _study(workflow: Any, config: dict[str, Any], session: Session) -> Study:
         raise StudyError("--configfile takes one study file. Change single keys with --config, as in seed=2.")
     default = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent / "config/config.yaml"
     return load_study(files[0] if files else default, overrides)
+
+
+def _lift_usual_rate_limit(settings: SchedulingSettings) -> None:
+    """Snakemake's default limit spares a cluster's queue. On one machine it only costs, and no flag turns it off.
+
+    Under it, each job that has ended goes on waking the scheduler once a second, which soon takes a whole core.
+    """
+    if (limit := settings.max_jobs_per_timespan) and (limit.max_jobs, limit.timespan) == (100, 1):
+        settings.max_jobs_per_timespan = None
 
 
 def _is_module(workflow: Any) -> bool:

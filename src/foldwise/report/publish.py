@@ -8,11 +8,11 @@ from foldwise.records.tables import COLUMNS
 from foldwise.report import bibliography, latex, prose
 from foldwise.report.names import printable
 from foldwise.report.page import Page, summary
-from foldwise.report.results import Results, Tables
+from foldwise.report.results import LONG, PANELS, Results, Tables, long_pieces
 from foldwise.report.saved_figure import SavedFigure
 from foldwise.report.spreadsheet import csv_bytes
 from foldwise.settings.outline import Outline
-from foldwise.store.files import is_partial, read_sealed, write_atomically
+from foldwise.store.files import is_partial, read_sealed, replacing, write_atomically
 from foldwise.store.report_files import PAGE, PROVENANCE, check_free, published_files
 
 ANSWER = "answer.html"
@@ -30,8 +30,9 @@ def publish(
     """Files whose bytes are unchanged are left alone, and those that only an earlier report wrote are removed."""
     results = Results(outline, tables)
     page = Page(results)
+    on_disk = LONG if PANELS in tables else ()
     names = [name for name in dict.fromkeys([*COLUMNS, *tables]) if name in _ALWAYS or len(results.table(name))]
-    files = {f"tables/{name}.csv": csv_bytes(results.table(name)) for name in names}
+    files = {f"tables/{name}.csv": csv_bytes(results.table(name)) for name in names if name not in (PANELS, *on_disk)}
     files |= {
         path: text.encode()
         for path, text in (_latex_tables(page) | _methods(page.methods) | _captions(figures)).items()
@@ -40,7 +41,7 @@ def publish(
     images = {
         f"figures/{figure.name}.{kind}": cache / path for figure in figures for kind, path in figure.files.items()
     }
-    written = sorted([*files, *images])
+    written = sorted([*files, *images, *(f"tables/{name}.csv" for name in on_disk)])
 
     check_free(folder, [PAGE, PROVENANCE, *written])
     # The list of files goes first, so that it covers all that is there if this is cut short.
@@ -48,6 +49,10 @@ def publish(
     _update(folder / PROVENANCE, _provenance(outline, source, written))
     for path, content in files.items():
         _update(folder / path, content)
+    for name in on_disk:
+        with replacing(folder / f"tables/{name}.csv") as partial, partial.open("wb") as file:
+            file.write(csv_bytes(results.table(name)[:0]))
+            file.writelines(csv_bytes(piece, header=False) for piece in long_pieces(tables, name))
     for path, cached in images.items():
         _update(folder / path, read_sealed(cached))
     _update(folder / PAGE, page.html.encode())

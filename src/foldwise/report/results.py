@@ -1,15 +1,39 @@
 """The tables of a study, looked up by dataset and scheme."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from foldwise.records.tables import COLUMNS
 from foldwise.settings.outline import DatasetOutline, ModelOutline, Outline, SchemeOutline
+from foldwise.store.columnar import read_frames
 
 Tables = Mapping[str, pd.DataFrame]
+
+LONG = ("comparisons", "mcnemar", "confusion", "curves")
+"""The tables that grow with the square of the models, or with a curve's points."""
+PANELS = "panels"
+"""A large study leaves those on disk. It has this table instead: each dataset and scheme, with its file's path."""
+
+
+def long_pieces(tables: Tables, name: str) -> Iterator[pd.DataFrame]:
+    """A large study's long table, in pieces of a few panels each."""
+    paths = list(map(Path, tables[PANELS]["path"]))
+    for start in range(0, len(paths), 20):
+        found = [frame for path in paths[start : start + 20] for frame in read_frames(path, name.__eq__).values()]
+        if found := [frame for frame in found if len(frame)]:
+            yield declared(name, pd.concat(found, ignore_index=True))
+
+
+def declared(name: str, table: pd.DataFrame) -> pd.DataFrame:
+    """The table with all its declared columns."""
+    # A number that went through JSON is None where it is undefined.
+    loose = {str(title): column for title, column in table.items() if column.dtype == object}
+    table = table.assign(**{key: each.where(each.notna()).infer_objects() for key, each in loose.items()})
+    return table.reindex(columns=list(dict.fromkeys([*COLUMNS.get(name, ()), *table.columns])))
 
 
 class Results:
@@ -25,15 +49,14 @@ class Results:
     def table(self, name: str) -> pd.DataFrame:
         """A table with all its declared columns, empty if it is absent."""
         if name not in self._whole:
-            table = self._tables.get(name, pd.DataFrame())
-            # A number that went through JSON is None where it is undefined.
-            loose = {str(title): column for title, column in table.items() if column.dtype == object}
-            table = table.assign(**{key: each.where(each.notna()).infer_objects() for key, each in loose.items()})
-            self._whole[name] = table.reindex(columns=list(dict.fromkeys([*COLUMNS.get(name, ()), *table.columns])))
+            self._whole[name] = declared(name, self._tables.get(name, pd.DataFrame()))
         return self._whole[name]
 
     def rows(self, name: str, dataset: str, scheme: str) -> pd.DataFrame:
         """The rows of one dataset, and of one scheme where the table has that column."""
+        if name in LONG and PANELS in self._tables:
+            found = (read_frames(Path(path), name.__eq__) for path in self.rows(PANELS, dataset, scheme)["path"])
+            return declared(name, next(found, {}).get(name, pd.DataFrame()))
         table = self.table(name)
         if name not in self._places:
             schemes = table.get("scheme", pd.Series("", table.index))
@@ -43,6 +66,8 @@ class Results:
     def records(self, name: str, dataset: str, scheme: str) -> list[Any]:
         """Those rows as named tuples, which are quicker to read many times."""
         if (key := (name, dataset, scheme)) not in self._records:
+            if len(self._records) > 200:  # The page has moved on to other datasets.
+                self._records.clear()
             self._records[key] = list(self.rows(*key).itertuples(index=False))
         return self._records[key]
 

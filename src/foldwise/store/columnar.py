@@ -6,7 +6,7 @@ becomes columns. The rest goes into the footer, as JSON under the key `foldwise`
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from importlib import import_module
 from math import prod
@@ -73,11 +73,12 @@ def write_frames(path: Path, frames: Mapping[str, Any], conditions: Conditions |
     _write(path, pa.table(columns), about, conditions, store_schema=True)
 
 
-def read_frames(path: Path) -> dict[str, Any]:
+def read_frames(path: Path, wanted: Callable[[str], bool] = bool) -> dict[str, Any]:
     import pandas as pd
 
     file, about = _open(path)
-    stored = file.read(use_threads=False)
+    about = {name: description for name, description in about.items() if wanted(name)}
+    stored = file.read([name for name in about if isinstance(about[name], str)], use_threads=False)
     return {
         name: pd.DataFrame(columns=description)
         if isinstance(description, list)
