@@ -5,6 +5,8 @@ import subprocess
 import pandas as pd
 import pytest
 
+from foldwise.report import latex
+from foldwise.report.display_table import DisplayTable, numbers, p_values, texts
 from foldwise.report.publish import publish
 from tests.report.made_studies import AWKWARD, study, with_analyses
 
@@ -85,3 +87,11 @@ def test_a_small_size_beside_large_ones_is_not_rounded_away(tmp_path):
     tables["criteria"]["size"] = [3, 21_345.6, 8_000.2]
     publish(outline, tables, [], tmp_path, tmp_path)
     assert "\nstump & 3 &" in (tmp_path / "tables/criteria__toy__cv.tex").read_text()
+
+
+def test_a_wide_table_parts_no_p_from_its_verdict():
+    counts = [(title, numbers([123_456_789])) for title in "abcde"]
+    tests = [("Wilcoxon p", p_values([0.5])), ("p", p_values([0.9])), ("Verdict", texts(["unclear"]))]
+    text = latex.table(DisplayTable("", "", "", "", [("Model", texts(["a"])), *counts, *tests]))
+    assert text.count("toprule") == 2
+    assert "0.50 & 0.90 & unclear" in text

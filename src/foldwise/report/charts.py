@@ -9,9 +9,10 @@ import numpy as np
 
 from foldwise.report.leaderboard import RELATIONS, Leaderboard
 from foldwise.report.names import printable
-from foldwise.report.shapes import Clouds, Line, Lines, Shape
+from foldwise.report.shapes import Clouds, Line, Lines, Shape, distinct
 
 _MOST_POINTS = 101
+_MOST_POINTS_BY_CLASS = 26
 _DIGITS = 3
 
 
@@ -19,7 +20,8 @@ def chart(shape: Shape) -> str:
     """A record becomes an object, and a named tuple a list."""
     found = {field.name: getattr(shape, field.name) for field in fields(shape)}
     if isinstance(shape, Lines):
-        found["lines"] = [_compact(line, _MOST_POINTS) for line in shape.lines]
+        most = _MOST_POINTS if len(distinct(shape.lines, "facet")) < 3 else _MOST_POINTS_BY_CLASS
+        found["lines"] = [_compact(line, most) for line in shape.lines]
     if isinstance(shape, Clouds):
         found["clouds"] = [_compact(cloud, len(cloud.x)) for cloud in shape.clouds]
     plain = {key: value if key in ("lines", "clouds") else _plain(value) for key, value in found.items()}

@@ -1,6 +1,7 @@
 """A table as people read it: rounded and marked, for the page and for LaTeX."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -12,8 +13,9 @@ from foldwise.report.results import text_of
 
 MARKS = "Bold marks the best, and underlining the others on the shortlist, which may be as good."
 _P_VALUES = ("p", "p_holm", "p_classic", "p_adjusted", "p_new")
-_WHOLE_COLUMNS = 5
-"""A table with no more is never cut into parts."""
+_P_TITLE = re.compile(r"\bp\b")
+_WRAPPED = 0.15
+"""The share of a page's width that a column of text needs once it wraps."""
 
 
 class Entry(NamedTuple):
@@ -46,16 +48,19 @@ class DisplayTable:
     def parts(self, room: float, width: Callable[[Column], float]) -> Iterator[list[Column]]:
         """Runs of columns that fit the room, each after the one or two that name the rows.
 
-        Text stays with the column before it, as a verdict does with its p.
+        Text stays with the column before it, and a p with the column after it, so that no p loses its verdict.
         """
         columns = list(self.columns)
-        if len(columns) <= _WHOLE_COLUMNS:
+        if (
+            len(columns) < 3
+            or sum(width(each) if holds_numbers(each[1]) else _WRAPPED * room for each in columns) <= room
+        ):
             yield columns
             return
         leading = 1 if holds_numbers(columns[1][1]) else 2
         runs: list[list[Column]] = []
         for column in columns[leading:]:
-            if runs and not holds_numbers(column[1]):
+            if runs and (not holds_numbers(column[1]) or _P_TITLE.search(runs[-1][-1][0])):
                 runs[-1].append(column)
             else:
                 runs.append([column])
