@@ -182,5 +182,5 @@ def test_no_text_is_small_clipped_or_overlapping(width, settings, tmp_path, monk
     tables = {name: table for name, table in tables.items() if name not in ("size", "learning_curve")}
     tables["curves"] = tables["curves"].query("curve not in ('precision_recall', 'reliability')")
     assert len(drawn(outline, tables, tmp_path)) > 6
-    assert len(draw_overview(outline, tables, tmp_path)) == 3
+    assert len(draw_overview(outline, tables, tmp_path)) == 5
     assert faults == []

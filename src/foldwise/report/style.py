@@ -74,7 +74,7 @@ def check_font(name: str) -> None:
 
     if not files(fontManager):
         # matplotlib keeps its list of fonts on disk, and misses those installed since.
-        fontManager.ttflist = FontManager().ttflist
+        fontManager.ttflist += [font for font in FontManager().ttflist if font.name.casefold() == name.casefold()]
     usable = sorted({font.name for font in fontManager.ttflist if is_truetype(font.fname)})
     if not files(fontManager):
         raise StudyError(f"figures.font: the font '{name}' is not installed. {suggest(name, usable)}")
