@@ -4,6 +4,8 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
 from foldwise.records.predictions import Predictions
@@ -84,3 +86,25 @@ def test_accuracy_mirrors_error_under_every_design():
         if scheme != "bootstrap":
             error, accuracy = (comparison(tables, name) for name in ("error", "accuracy"))
             assert (error.p, error.low_adjusted) == pytest.approx((accuracy.p, -accuracy.high_adjusted), rel=0.05)
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1e12])
+def test_the_targets_unit_changes_no_verdict(unit):
+    panel = guessed_panel(table_of(60, 0), "nested", {"repeats": 2}, skills=(1, 1.2, 1.4))
+    scaled = {name: replace(own, scores=unit * own.scores) for name, own in panel.predictions.items()}
+    plain, other = evaluate(panel), evaluate(replace(panel, y=unit * panel.y, predictions=scaled))
+    for table, column in (("comparisons", "p_adjusted"), ("shortlist", "p"), ("choice", "rows_needed")):
+        assert list(plain[table][column]) == pytest.approx(list(other[table][column]), rel=1e-3)
+
+
+@settings(derandomize=True, max_examples=20, deadline=None)
+@given(st.integers(3, 9), st.sampled_from([0, 2, 3]), st.integers(1, 2), st.integers(0, 99))
+def test_nested_folds_of_a_few_rows_give_a_value_or_a_note_and_no_certainty(rows, classes, repeats, seed):
+    table = table_of(rows, classes, seed=seed)
+    panel = guessed_panel(table, "nested", {"folds": 3, "repeats": repeats}, skills=(0.1, 40, 40, 1))
+    constant = panel.predictions["m3"]
+    constant = replace(constant, scores=np.full_like(constant.scores, 1 / table.outputs), labels=0 * constant.labels)
+    tables = evaluate(replace(panel, predictions={**panel.predictions, "m3": constant}))
+    assert (tables["estimates"].query("value.isna() or low.isna()").note != "").all()
+    assert not (tables["comparisons"].p == 0).any()
+    assert tables["shortlist"].groupby("measure").on_shortlist.any().all()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from foldwise.measures.sums import sum_by
 from foldwise.records.arrays import Bools, Floats
 from foldwise.settings.schemes import Inference
 from foldwise.statistics import paired
@@ -40,7 +41,7 @@ class Disagreement:
         if design.rows_are_alike:
             z, p = paired.mcnemar_z(n01, n10), paired.mcnemar_exact(n01, n10)
             return cls(pairs, n00, n01, n10, n11, z, p, n01 + n10)
-        by_unit = np.stack([np.bincount(design.unit, design.case_weights * entries) for entries in wrong.values()])
+        by_unit = np.stack([sum_by(design.unit, design.case_weights * entries) for entries in wrong.values()])
         totals, squares = by_unit.sum(axis=1), pairs.product(by_unit, by_unit).clip(0)
         z = paired.mcnemar_clustered_z(paired.subtract(totals[pairs.a], totals[pairs.b]), squares, design.units)
         return cls(pairs, n00, n01, n10, n11, z, paired.normal_p(z), squares)

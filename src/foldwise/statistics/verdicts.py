@@ -50,4 +50,6 @@ class Verdicts:
         return choice(self.shortlist, self.measured, self.comparison, self.design, self.panel)
 
     def _pairs(self, control: str | None) -> Block | None:
-        return self.comparison and self.comparison.block(self.panel.judging, control, self.shortlist.families)
+        if self.comparison is None:
+            return None
+        return self.comparison.block(self.panel.judging, control, self.shortlist.families)
