@@ -30,7 +30,7 @@ _OUTCOMES = {
 _ON_A_NEW_ONE = {
     "bagging": ", and bagging is likely to on a new dataset like them",
     "boosting": ", and boosting is likely to on a new dataset like them",
-    "unclear": ", and which would win on a new dataset is open",
+    "unclear": "; which would win on a new dataset is open",
 }
 
 
