@@ -13,7 +13,13 @@ import pyarrow.csv
 from benchmarks.readers import COLUMNS, made_table
 from benchmarks.workflow import BIN, interfaces, timed, write_study
 
-FOREST = {"learners": [], "ensembles": ["forest"], "references": [], "resampling": {"holdout": {"test": 0.01}}}
+FOREST = {
+    "learners": [],
+    "ensembles": ["forest"],
+    "references": [],
+    "resampling": {"holdout": {"test": 0.01}},
+    "explain": False,
+}
 
 
 def measure() -> pd.DataFrame:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,17 +28,20 @@ TREES = {
 
 
 def timed(folder, *command, **environment) -> dict:
-    """Seconds, the main process's peak megabytes and CPU seconds, any worker's peak, and what it printed."""
+    """Seconds, the main process's peak megabytes and CPU seconds, its workers' peak and sum, and what it printed."""
     folder.mkdir(exist_ok=True)
     with (folder / "printed").open("w+") as printed:
         started = perf_counter()
         process = psutil.Popen(command, cwd=folder, env=os.environ | environment, stdout=printed, stderr=printed)
-        peak = cpu = worker = 0.0
+        peak = worker = 0.0
+        cpu = {}
         while True:
             try:
-                peak, cpu = max(peak, _megabytes(process)), sum(process.cpu_times()[:2])
-                worker = max([worker, *map(_megabytes, process.children())])
-                status = process.wait(0.05)
+                with suppress(psutil.NoSuchProcess):
+                    children = process.children()
+                    peak, worker = max(peak, _megabytes(process)), max([worker, *map(_megabytes, children)])
+                    cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in (process, *children)}
+                status = process.wait(0.1)
                 break
             except psutil.TimeoutExpired:
                 continue
@@ -45,14 +49,12 @@ def timed(folder, *command, **environment) -> dict:
         printed.seek(0)
         if status:
             raise RuntimeError(printed.read())
-        return {"seconds": seconds, "main_mb": peak, "main_cpu": cpu, "worker_mb": worker, "printed": printed.read()}
+        used = {"main_mb": peak, "main_cpu": cpu.pop(process.pid), "worker_mb": worker, "worker_cpu": sum(cpu.values())}
+        return {"seconds": seconds, **used, "printed": printed.read()}
 
 
 def _megabytes(process: psutil.Process) -> float:
-    try:
-        return process.memory_info().rss / 1e6
-    except psutil.NoSuchProcess:
-        return 0.0
+    return process.memory_info().rss / 1e6
 
 
 def interfaces(study: Path, cores: int = 2) -> dict:
@@ -86,6 +88,16 @@ def start_up(folder: Path) -> Iterator[dict]:
     yield {"work": "first report on sonar", **timed(folder / "sonar", BIN / "foldwise", "run", "sonar")}
     cold = {"NUMBA_CACHE_DIR": str(folder / "other kernels")}
     yield {"work": "the same, with the compile", **timed(folder / "cold", BIN / "foldwise", "run", "sonar", **cold)}
+
+
+def trivial_study(folder: Path) -> Iterator[dict]:
+    """Nearly all of it is start-up, statistics and the report."""
+    path = write_csv(folder, "twonorm", rows=1000, test_rows=0)
+    study = write_study(
+        folder, "trivial", [path], learners=["lda", "naive_bayes", "logistic"], ensembles=[], references=[]
+    )
+    for name, command in interfaces(study).items():
+        yield {"work": f"three trivial models on 1,000 rows, {name}", **timed(folder / name, *command)}
 
 
 def default_study(folder: Path) -> Iterator[dict]:
@@ -176,7 +188,17 @@ def outside(folder: Path) -> Iterator[dict]:
 
 PARTS = {
     each.__name__: each
-    for each in (start_up, default_study, one_cell, small_study, large_study, starter, many_cells, outside)
+    for each in (
+        start_up,
+        trivial_study,
+        default_study,
+        one_cell,
+        small_study,
+        large_study,
+        starter,
+        many_cells,
+        outside,
+    )
 }
 
 

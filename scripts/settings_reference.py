@@ -1,4 +1,4 @@
-"""Write docs/settings.md from the declarations in foldwise.settings."""
+"""Write docs/settings.md and the workflow's JSON schema from the declarations in foldwise.settings."""
 
 import json
 from pathlib import Path
@@ -9,10 +9,12 @@ from foldwise.settings.analyses import ANALYSES
 from foldwise.settings.datasets import DatasetSettings
 from foldwise.settings.figures import Figures
 from foldwise.settings.models import KINDS, Imported, Kind, Tuning
+from foldwise.settings.schema import study_schema
 from foldwise.settings.schemes import SCHEMES, Scheme
 from foldwise.settings.study import TopLevel
 
 DOCS = Path(__file__).parents[1] / "docs"
+SCHEMA = DOCS.parent / "workflow/schemas/config.schema.json"
 INTRODUCTION = """\
 # Settings
 
@@ -81,3 +83,4 @@ def reference() -> str:
 
 if __name__ == "__main__":
     (DOCS / "settings.md").write_text(reference(), encoding="utf-8")
+    SCHEMA.write_text(json.dumps(study_schema(), indent=1) + "\n", encoding="utf-8")

@@ -11,7 +11,7 @@ from foldwise.errors import StudyError
 from foldwise.jobs.graph import Graph
 from foldwise.jobs.session import Session
 from foldwise.jobs.upkeep import Holdings
-from foldwise.plan.effort import block_bounds
+from foldwise.plan.cell_keys import block_bounds
 from foldwise.settings.study import parse_study
 
 DATA = {"path": "data.csv", "target": "y"}

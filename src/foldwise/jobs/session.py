@@ -14,7 +14,7 @@ from platformdirs import user_cache_path
 
 from foldwise.errors import CannotWrite, StudyError
 from foldwise.jobs.surveying import survey
-from foldwise.plan.cells import shape_of
+from foldwise.plan.cell_keys import shape_of
 from foldwise.plan.planning import Plan, StageCode, make_plan
 from foldwise.plan.starter import USUAL_EFFORT, check_effort, starter_sections
 from foldwise.settings.catalogue import Catalogue

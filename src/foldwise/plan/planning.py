@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from foldwise.errors import StudyError, suggest
 from foldwise.plan.applicability import check_model, check_predictions, count_splits
-from foldwise.plan.cells import Cells, Place
+from foldwise.plan.cell_keys import Address, Cells
 from foldwise.plan.records import Cell, PlannedPanel
 from foldwise.plan.survey import Dataset, Survey
 from foldwise.settings.analyses import explaining
@@ -229,7 +229,9 @@ class _Planner:
         self, dataset: Dataset, outline: DatasetOutline, scheme: SchemeOutline, splits: int, recipes: dict[str, Recipe]
     ) -> PlannedPanel:
         check_predictions(scheme.name, scheme.declared, outline.summary, len(recipes))
-        places = {name: Place(dataset, scheme, splits, name, self.catalogue.models[name].settings) for name in recipes}
+        places = {
+            name: Address(dataset, scheme, splits, name, self.catalogue.models[name].settings) for name in recipes
+        }
         # A rule comes after its members, so that their cells are kept under their own names.
         in_turn = sorted(recipes, key=lambda name: recipes[name].combines_stored)
         stored = {name: self.cells.predictions(places[name], recipes[name]) for name in in_turn}

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass
+from math import ceil, log2
 from typing import Any
 
-from foldwise.plan import effort
 from foldwise.plan.records import Block, Cell, Code, Stored
 from foldwise.plan.survey import Dataset
 from foldwise.settings.analyses import ANALYSES, Analysis
@@ -17,6 +17,22 @@ from foldwise.store import layout
 from foldwise.store.keys import key_of
 
 ANALYSIS_FITS = 5
+BLOCK_SECONDS = 1.0
+MANY_BLOCKS = 64
+LONG_BLOCK_SECONDS = 300.0
+
+
+def megabytes(shape: Shape) -> int:
+    """The interpreters and libraries, and a few copies of the encoded table."""
+    return 1500 + ceil(shape.rows * (4 * shape.width + 8 * shape.outputs) * 8 / 1e6)
+
+
+def block_bounds(splits: int, seconds_each: float) -> list[tuple[int, int]]:
+    """Ranges of a cell's splits: a power of two of them, so that they share out evenly over cores."""
+    total = splits * seconds_each
+    wanted = min(total / BLOCK_SECONDS, max(MANY_BLOCKS, total / LONG_BLOCK_SECONDS))
+    count = min(splits, 2 ** ceil(log2(max(wanted, 1))))
+    return [(splits * index // count, splits * (index + 1) // count) for index in range(count)]
 
 
 def shape_of(dataset: Dataset) -> Shape:
@@ -25,7 +41,7 @@ def shape_of(dataset: Dataset) -> Shape:
 
 
 @dataclass(frozen=True)
-class Place:
+class Address:
     """Where in a study a cell is asked for."""
 
     dataset: Dataset
@@ -44,24 +60,24 @@ class Cells:
         self.by_key: dict[str, Cell] = {}
         self._codes: dict[tuple[str, str, str | None], Code] = {}
 
-    def predictions(self, place: Place, recipe: Recipe) -> Stored:
+    def predictions(self, place: Address, recipe: Recipe) -> Stored:
         needs_full_fit = place.scheme.declared.needs_full_fit
         # A rule's loss on the training rows, which the bootstrap and jackknife need, is not in its members' blocks.
         if recipe.combines_stored and not needs_full_fit:
             return Stored(rule=recipe, members=tuple(self.predictions(place, member) for member in recipe.members))
         seconds = recipe.seconds(shape_of(place.dataset))
-        return self._add(place, recipe, effort.block_bounds(place.splits + needs_full_fit, seconds), seconds, None, {})
+        return self._add(place, recipe, block_bounds(place.splits + needs_full_fit, seconds), seconds, None, {})
 
-    def analysis(self, place: Place, recipe: Recipe, name: str, analysis: Analysis, judging: Judging) -> Stored:
+    def analysis(self, place: Address, recipe: Recipe, name: str, analysis: Analysis, judging: Judging) -> Stored:
         """Its blocks are ranges of its rounds, or else one block of its splits."""
         splits, seconds = min(place.splits, analysis.splits), recipe.seconds(shape_of(place.dataset))
         arguments = analysis.arguments(judging) | {"splits": splits}
         if analysis.rounds is None:
             return self._add(place, recipe, [(0, splits)], ANALYSIS_FITS * seconds, name, arguments)
-        bounds = effort.block_bounds(analysis.rounds, splits * seconds)
+        bounds = block_bounds(analysis.rounds, splits * seconds)
         return self._add(place, recipe, bounds, splits * seconds, name, arguments | {"rounds": analysis.rounds})
 
-    def spare(self, place: Place, recipe: Recipe, name: str, analysis: Analysis, judging: Judging) -> Cell:
+    def spare(self, place: Address, recipe: Recipe, name: str, analysis: Analysis, judging: Judging) -> Cell:
         """An analysis of one block that is not among the study's cells, and is kept with the spare results."""
         aside = copy(self)
         aside.by_key = {}
@@ -72,7 +88,7 @@ class Cells:
 
     def _add(
         self,
-        place: Place,
+        place: Address,
         recipe: Recipe,
         bounds: list[tuple[int, int]],
         seconds: float,
@@ -105,7 +121,7 @@ class Cells:
                 code=code,
                 blocks=tuple(Block(start, stop, home / f"{key}.{start}-{stop}.{suffix}") for start, stop in bounds),
                 seconds=seconds,
-                megabytes=effort.megabytes(shape_of(dataset)),
+                megabytes=megabytes(shape_of(dataset)),
                 asked_megabytes=place.settings.memory,
                 asked_minutes=place.settings.minutes,
                 **identity,
