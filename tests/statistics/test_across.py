@@ -32,11 +32,12 @@ def summary_of(
     tables = {"estimates": pd.DataFrame(rows, columns=COLUMNS["estimates"][:7]), **(tables or {})}
     if errors is not None:
         pairs = [
-            (f"d{d}", "cv", measure, models[a].name, models[b].name, np.hypot(own[a], own[b]), np.inf)
+            (f"d{d}", "cv", measure, models[a].name, models[b].name, np.hypot(own[a], own[b]), np.inf, 0)
             for d, own in enumerate(np.broadcast_to(errors, np.shape(values)))
             for a, b in combinations(range(len(models)), 2)
         ]
         tables["standard_errors"] = pd.DataFrame(pairs, columns=COLUMNS["standard_errors"])
+        tables["standard_errors"]["row_error"] = tables["standard_errors"]["standard_error"] / 2
     outline = Outline(
         name="study",
         schemes=(SchemeOutline(name="cv", type="kfold"), SchemeOutline(name="fixed", type="fixed")),
@@ -260,6 +261,15 @@ def test_an_ablation_gives_each_settings_main_effect():
         pytest.approx([0.7, 0.8, 0.74, 0.76]),
     )
     assert (own.low[1], own.high[1]) == pytest.approx(stats.norm.interval(0.975, 0.1, 0.02))
+
+
+def test_variants_that_err_alike_give_an_effect_no_surer_than_one_pair_does():
+    # `turn` changes no prediction, so the two pairs that differ in `size` are one pair.
+    pairs = [(a.name, b.name, 0.04 * (a.levels["size"] != b.levels["size"])) for a, b in combinations(VARIANTS, 2)]
+    errors = pd.DataFrame(pairs, columns=["model_a", "model_b", "standard_error"])
+    errors = errors.assign(dataset="d0", scheme="cv", measure="error", df=np.inf, row_error=errors.standard_error / 2)
+    size = summary_of([[0.3, 0.3, 0.2, 0.2]], models=VARIANTS, tables={"standard_errors": errors})["ablation"].iloc[1]
+    assert (size.low, size.high) == pytest.approx(stats.norm.interval(0.975, -0.1, 0.04))
 
 
 def test_a_failed_variant_lends_no_effect_to_another_setting():

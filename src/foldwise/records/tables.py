@@ -85,7 +85,8 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     ),
     # What the tests across datasets rest on, for the headline, the study's `measures`, error, AUC and RMSE.
     # The standard error of each pair's difference, also with a `control`, and the measure on each split alone.
-    "standard_errors": ("dataset", "scheme", "measure", *_PAIR, "standard_error", "df"),
+    # row_error: what the test rows alone would give, from which the correlations between the differences follow.
+    "standard_errors": ("dataset", "scheme", "measure", *_PAIR, "standard_error", "df", "row_error"),
     "split_estimates": (*_CELL, "measure", "repeat", "fold", "value"),
     # Across datasets. A dataset that has a twin does not count, and models with `rank: false`, as `prior`, get no rank.
     # For each measure that is some dataset's headline, and for error. The draws of a generator are one dataset.

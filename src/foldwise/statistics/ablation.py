@@ -19,12 +19,10 @@ def ablation(models: Sequence[ModelOutline], pooled: Pooled, alpha: float) -> It
     for name, variants in varied.items():
         own = pooled.having([model.name for model in variants])
         levels = list(_levels(variants)) if len(own.by_draw) else []
-        if not (effects := sum(at != first for _, _, at, first in levels)):
+        is_first = np.array([at == first for _, _, at, first in levels], bool)
+        if not (effects := int((~is_first).sum())):
             continue
-        at, first = (
-            np.array([np.isin(own.models, each[side]) / len(each[side]) for each in levels]) for side in (2, 3)
-        )
-        found, is_first = own.contrasts(at - first), (at == first).all(axis=1)
+        found = own.mean_differences([list(zip(at, first, strict=True)) for _, _, at, first in levels])
         effect, reach = own.sign * found.difference + 0.0, np.where(is_first, np.nan, found.reach(alpha / 2 / effects))
         p = np.where(is_first, np.nan, np.minimum(found.p * effects, 1))
         verdict = np.where(p < alpha, np.where(found.difference < 0, "better", "worse"), "unclear")
@@ -35,7 +33,7 @@ def ablation(models: Sequence[ModelOutline], pooled: Pooled, alpha: float) -> It
             "effect": effect,
             "low": effect - reach,
             "high": effect + reach,
-            "value": own.sign * at @ own.losses.mean().to_numpy(),
+            "value": own.sign * np.array([own.losses[at].mean(axis=None) for _, _, at, _ in levels]),
             "p": p,
             "verdict": np.where(np.isnan(p), "", verdict),
         }

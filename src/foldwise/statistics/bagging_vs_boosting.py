@@ -65,33 +65,32 @@ def overall(models: Sequence[ModelOutline], pooled: Pooled, alpha: float) -> Ite
     pooled = pooled.having([name for pair in both.values() for name in pair])
     if not both or pooled.by_draw.empty:
         return
-    learners = ["", *both] if len(both) > 1 else [""]
-    sides = np.array([[np.equal(pooled.models, name) for name in pair] for pair in both.values()], float)
-    bagging, boosting = np.concatenate([sides.mean(axis=0, keepdims=True), sides])[: len(learners)].swapaxes(0, 1)
-    found, losses = pooled.contrasts(bagging - boosting), pooled.losses.to_numpy()
-    differences = ranks.denoised(losses @ (bagging - boosting).T, np.abs(losses).max(axis=1, keepdims=True))
+    contrasts = {"": list(both.values())} | {learner: [pair] for learner, pair in both.items() if len(both) > 1}
+    found, losses = pooled.mean_differences(list(contrasts.values())), pooled.losses
 
     def worded(p: float, lean: float) -> str:
         return "" if np.isnan(p) else "unclear" if p >= alpha else "bagging" if lean < 0 else "boosting"
 
-    for row, learner in enumerate(learners):
+    for row, (learner, pairs) in enumerate(contrasts.items()):
+        bagging, boosting = (losses[list(side)].to_numpy().mean(axis=1) for side in zip(*pairs, strict=True))
+        differences = ranks.denoised(bagging - boosting, np.abs(bagging))
         tests = len(both) if learner else 1
         difference, reach = pooled.sign * found.difference[row], found.reach(alpha / 2 / tests)[row]
-        new = ranks.wilcoxon_p(differences[:, row]) if len(losses) > 1 else nan
+        new = ranks.wilcoxon_p(differences) if len(losses) > 1 else nan
         p, p_new = np.minimum(np.array([found.p[row], new]) * tests, 1)
         yield {
             "learner": learner,
             "datasets": len(losses),
             "scaled": pooled.is_scaled,
-            "bagging": pooled.sign * losses.mean(axis=0) @ bagging[row],
-            "boosting": pooled.sign * losses.mean(axis=0) @ boosting[row],
+            "bagging": pooled.sign * bagging.mean(),
+            "boosting": pooled.sign * boosting.mean(),
             "difference": difference,
             "low": difference - reach,
             "high": difference + reach,
             "p": p,
             "verdict": worded(p, found.difference[row]),
             "p_new": p_new,
-            "verdict_new": worded(p_new, ranks.signed_rank_sum(differences[:, row])),
+            "verdict_new": worded(p_new, ranks.signed_rank_sum(differences)),
         }
 
 

@@ -38,7 +38,13 @@ class Comparison:
     def errors(self) -> Block:
         """Of every pair, for what is pooled over datasets or variants."""
         every = self.pairs.columns(self.pairs.with_control(None))
-        return every | {"measure": self.measure, "standard_error": np.sqrt(self.variance.total), "df": self.variance.df}
+        rows, a, b = self.noise.covariance, self.pairs.a, self.pairs.b
+        return every | {
+            "measure": self.measure,
+            "standard_error": np.sqrt(self.variance.total),
+            "df": self.variance.df,
+            "row_error": np.sqrt((rows[a, a] + rows[b, b] - 2 * rows[a, b]).clip(0)),
+        }
 
     def block(self, judging: Judging, control: str | None, shortlist: Sequence[Family] = ()) -> Block:
         """`shortlist` holds its families: no verdict goes against a model that is on it."""

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from foldwise.records.arrays import Floats
+from foldwise.records.arrays import Bools, Floats, Ints
 from foldwise.settings.measures import MEASURES, as_loss
 from foldwise.settings.outline import BASELINE
 from foldwise.statistics.paired import Studentized
@@ -66,37 +66,48 @@ class Pooled:
     def pairs(self) -> Studentized:
         """Models × models: the row's mean loss less the column's. The error is NaN where the scheme has no test."""
         means = self.losses.to_numpy().mean(axis=0)
-        return _summed(means[:, None] - means, *self._variances)
+        return _summed(means[:, None] - means, self._variances("standard_error"), self._by_pair("df"))
 
-    def contrasts(self, weights: Floats) -> Studentized:
-        """From contrasts × models, where each row sums to 0."""
-        used = np.flatnonzero(weights.any(axis=0))
-        variances, df = (each[:, used[:, None], used] for each in self._variances)
-        # The variances of all differences fix the covariance up to what contrasts do not see (Gower 1966). They are
-        # estimated pair by pair, so they may not quite fit together; a negative direction is taken as 0.
-        centring = np.eye(len(used)) - 1 / len(used)
-        sizes, axes = np.linalg.eigh(-centring @ np.nan_to_num(variances) @ centring / 2)
-        parts = ((weights[:, used] @ axes) ** 2 * sizes.clip(0)[:, None]).sum(axis=-1)
-        parts[np.isnan(variances).any(axis=(1, 2))] = np.nan
-        return _summed(weights @ self.losses.to_numpy().mean(axis=0), parts, df.min(axis=(1, 2))[:, None])
+    def mean_differences(self, contrasts: Sequence[Sequence[tuple[str, str]]]) -> Studentized:
+        """For each list of pairs of models, the mean over the pairs of the first one's loss less the second's.
+
+        Each pair keeps its own standard error. The pairs are correlated as their differences are between test rows.
+        """
+        own, rows, df = self._variances("standard_error"), self._variances("row_error"), self._by_pair("df")
+        means, found = self.losses.to_numpy().mean(axis=0), []
+        for pairs in contrasts:
+            a, b = (self.by_draw.columns.get_indexer(side) for side in zip(*pairs, strict=True))
+            i, j = a[:, None], b[:, None]
+            covariance = (rows[:, i, b] + rows[:, j, a] - rows[:, i, a] - rows[:, j, b]) / 2
+            stretch = np.sqrt(own[:, a, b] / np.where(rows[:, a, b] > 0, rows[:, a, b], np.inf))
+            parts = np.einsum("di,dij,dj->d", stretch, covariance, stretch)
+            # Pairs whose differences cancel between rows still each have their training sets' luck.
+            parts = np.maximum(parts, own[:, a, b].sum(axis=1)) / len(pairs) ** 2
+            found.append(((means[a] - means[b]).mean(), parts, df[:, a, b].min(axis=1)))
+        differences, parts, least_df = (np.array(each).T for each in zip(*found, strict=True))
+        return _summed(differences, parts, least_df)
+
+    def _variances(self, column: str) -> Floats:
+        """Each draw's part in the variance of a difference between two means."""
+        datasets = self.by_draw.index.map(self.counted_as)
+        divisor = len(self.values) * (datasets.value_counts() * self.scale)[datasets].to_numpy()
+        squares = np.where(self._by_pair("df") > 0, self._by_pair(column) ** 2, np.nan)
+        return np.where(np.eye(len(self.models), dtype=bool), 0.0, squares) / divisor[:, None, None] ** 2
+
+    def _by_pair(self, column: str) -> Floats:
+        """A column of `errors` as draws × models × models."""
+        (draw, a, b), known = self._places
+        found = np.full((len(self.by_draw), len(self.models), len(self.models)), np.nan)
+        found[draw, a, b] = found[draw, b, a] = self.errors[column].to_numpy(float)[known]
+        return found
 
     @cached_property
-    def _variances(self) -> tuple[Floats, Floats]:
-        """Draws × models × models: each draw's part in the variance of a mean difference, and the part's df."""
-        draws, models = self.by_draw.index, self.by_draw.columns
-        places = [
-            draws.get_indexer(self.errors["dataset"]),
-            *(models.get_indexer(self.errors[f"model_{x}"]) for x in "ab"),
-        ]
-        known = np.min(places, axis=0) >= 0
-        draw, a, b = (each[known] for each in places)
-        squares, df = np.full((2, len(draws), len(models), len(models)), np.nan)
-        squares[draw, a, b] = squares[draw, b, a] = self.errors["standard_error"].to_numpy(float)[known] ** 2
-        df[draw, a, b] = df[draw, b, a] = self.errors["df"].to_numpy(float)[known]
-        squares[:, range(len(models)), range(len(models))], df[:, range(len(models)), range(len(models))] = 0, np.inf
-        datasets = draws.map(self.counted_as)
-        divisor = len(self.values) * (datasets.value_counts() * self.scale)[datasets].to_numpy()
-        return np.where(df > 0, squares, np.nan) / divisor[:, None, None] ** 2, df
+    def _places(self) -> tuple[Ints, Bools]:
+        """The draw and the two models of those rows of `errors` that have them here, and which rows those are."""
+        axes = {"dataset": self.by_draw.index, "model_a": self.by_draw.columns, "model_b": self.by_draw.columns}
+        places = np.array([axis.get_indexer(self.errors[column]) for column, axis in axes.items()])
+        known = places.min(axis=0) >= 0
+        return places[:, known], known
 
 
 def _summed(estimate: Floats, parts: Floats, df: Floats) -> Studentized:
