@@ -74,7 +74,8 @@ function addXAxis(svg, x, top, bottom, title, room) {
   const [left, right] = x.range();
   for (const tick of ticksOf(x, Math.max(2, (right - left) / 75))) {
     addRule(svg, x(tick), top, x(tick), bottom, GRID);
-    addText(svg, x(tick), bottom + 11, tickText(tick), "middle", { class: "muted" });
+    const text = tickText(tick);
+    addText(svg, Math.min(x(tick), room - textWidth(text) / 2), bottom + 11, text, "middle", { class: "muted" });
   }
   addRule(svg, left, bottom, right, bottom, MUTED);
   const text = fitted(title, room - 4), half = textWidth(text) / 2 + 2;
