@@ -45,6 +45,7 @@ def made():
     skills = SKILLS | {AWKWARD[0]: 0.7, "a_rather_long_name_for_one_model": 1.1}
     outline, tables = study(skills, datasets=("toy", "it's <b>"), schemes=(CV, FIXED), rows=100)
     failure = {"kind": "failed", "dataset": "toy", "scheme": "cv", "model": "<i>", "message": "</table> 100%"}
+    tables["criteria"]["size"] *= 30  # Its axis then ends on a wide label.
     return outline, with_analyses(outline, tables) | {"problems": pd.DataFrame([failure])}
 
 

@@ -18,6 +18,9 @@ from foldwise.report.sections.mistakes import confusions
 from foldwise.report.sections.section import View
 from foldwise.settings.measures import MEASURES
 
+_WORTH_NAMING = 0.1
+"""A feature's importance, as a share of the largest."""
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -267,7 +270,8 @@ def _carrier(view: View) -> Iterator[str]:
 
 def _drivers(view: View) -> Iterator[str]:
     board = view.board
-    if top := _most_important(view)[:3]:
+    first = _most_important(view)[:3]
+    if top := [row for row in first if row.value >= _WORTH_NAMING * first[0].value]:
         losses = listed([rounding.roughly(row.value) for row in top])
         yield (
             f"It relies most on {names(row.feature for row in top)}. Shuffling {'that' if len(top) == 1 else 'each'}, "
