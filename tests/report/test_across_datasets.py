@@ -86,7 +86,7 @@ def test_a_table_of_scores_gets_ranks_tests_and_a_page(better, best, tmp_path, m
     assert tables.ranks.friedman_p[0] == pytest.approx(stats.friedmanchisquare(*scores.T.to_numpy()).pvalue)
     assert list(tables.ranks.model[tables.ranks.on_shortlist]) == [best]
     assert f"Over 12 datasets, {best} has the best mean rank" in capsys.readouterr().out
-    assert "Elo" in tables.report.read_text()
+    assert "We compared the given scores of 3 models on 12 datasets" in tables.report.read_text()
 
 
 @pytest.mark.parametrize(("first", "is_named"), [(0.2, True), (0.05, False)])

@@ -49,6 +49,9 @@ def passages(results: Results) -> list[str]:
     estimates = results.table("estimates")
     if estimates.empty:
         return []
+    if not any(dataset.schemes for dataset in results.outline.datasets):
+        scope = f"{counted(len(results.models), 'model')} on {counted(len(results.outline.datasets), 'dataset')}"
+        return [" ".join([f"We compared the given scores of {scope} with foldwise.", *_further(results)])]
     finished, with_results = set(estimates["model"]), set(estimates["dataset"])
     models = [model for model in results.outline.models if model.name in finished]
     datasets = [dataset for dataset in results.outline.datasets if dataset.name in with_results]
@@ -274,6 +277,9 @@ def _further(results: Results) -> Iterator[str]:
             "did, allowing for all pairs, and Wilcoxon's signed-rank test on the pair alone agreed. We also report "
             f"that test with Holm's correction{cite('holm1979', 'benavoli2016')}."
         )
+        yield "Elo ratings came from a Bradley–Terry model in which every dataset weighed the same."
+    if len(results.table("ablation")):
+        yield "The effect of a setting was its mean over the other varied settings, with Bonferroni's correction."
     if len(rows := results.table("permutation")):
         shuffles = counted(rows["permutations"].max(), "shuffle")
         yield f"We tested for any signal with {shuffles} of the outcome{cite('ojala2010')}."
