@@ -16,11 +16,20 @@ TREE_COLUMNS, TREE_POINTS, TREE_QUERIES = 15, 2_000, 200
 def nearest(points: Floats, queries: Floats, count: int) -> tuple[Floats, Ints]:
     """Queries × `count`: the squared distances and positions of each query's nearest points, nearest first."""
     count = min(count, len(points))
+    if points.shape[1] > len(points):
+        return _by_sorting(points, queries, count)
     if _tree_pays(points, len(queries)):
         return _by_tree(points, queries, count)
     if len(points) > SCREENED * count:
         return _by_screening(points, queries, count)
     return _by_products(points, queries, count, np.float64)
+
+
+def _by_sorting(points: Floats, queries: Floats, count: int) -> tuple[Floats, Ints]:
+    """With more columns than points, all the distances take less room than a copy of the queries would."""
+    distances = _squares(points) - 2 * (queries @ points.T)
+    positions = _smallest(distances, count)
+    return np.take_along_axis(distances, positions, 1) + _squares(queries)[:, None], positions
 
 
 def _tree_pays(points: Floats, queries: int) -> bool:
