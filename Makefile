@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: study test lowest setup constraints
+.PHONY: study test docs lowest setup constraints
 
 study: setup
 	$(BIN)/snakemake --cores $(CORES)
@@ -13,6 +13,10 @@ test: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+# The manual as a searchable site: open site/index.html.
+docs: setup
+	$(BIN)/zensical build --strict
 
 # A small study with the oldest versions that pyproject.toml allows.
 lowest: setup
