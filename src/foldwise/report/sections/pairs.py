@@ -15,6 +15,10 @@ _MOST_MODELS = 64
 _VERDICTS = {"better": "a better", "worse": "b better"}
 _MARKS = {"better": "row", "worse": "column"}
 _PAIR = {"model_a": "Model a", "model_b": "Model b"}
+_STRICTER = (
+    "Allowing for all pairs sets a higher bar than the shortlist does, which asks only whether a model may be the "
+    "best. So a model can be ruled out although none of its pairs is clear."
+)
 
 
 def sections(view: View) -> Iterator[Section]:
@@ -25,11 +29,7 @@ def sections(view: View) -> Iterator[Section]:
     opening = (
         "The intervals and p-values here allow for all the pairs that were tested, so a difference is clear exactly "
         "when its interval leaves out zero. "
-        + (
-            "Only the pairs with the control were tested."
-            if control
-            else "That is a stricter bar than the shortlist's, which asks only whether a model may be the best."
-        )
+        + ("Only the pairs with the control were tested." if control else _STRICTER)
     )
     yield Section("pairs", "One model against another", [board, opening, *([_table(view)] if view.is_headline else [])])
 
@@ -44,6 +44,7 @@ def _table(view: View) -> DisplayTable:
         ("Verdict", texts(_VERDICTS.get(each.relation, each.relation) for each in contrasts)),
     ]
     caption = f"Differences in {board.label}. The {board.level} intervals and p allow for all the pairs in the table."
+    caption += "" if view.dataset.judging.control else f" {_STRICTER}"
     return view.table("comparisons", "Every pair", caption, columns, place="file")
 
 
@@ -82,7 +83,7 @@ def _matrix(view: View, by_error: Leaderboard) -> FigureSpec:
     caption = (
         "McNemar's z for each pair, from the rows that one model gets right and the other wrong, with the models in "
         "order of error. Blue: the row's model errs less; red: the column's does. A star, or a triangle that points "
-        "to the better model, marks the pairs whose errors clearly differ, by the same verdicts as everywhere else."
+        f"to the better model, marks the pairs whose errors clearly differ. {_STRICTER}"
         + "".join(f" Note: {note.rstrip('.')}." for note in notes if note)
         + only(len(models), len(by_error.estimates), "best models")
     )
