@@ -103,3 +103,9 @@ def test_diversity_has_pairs_for_every_ensemble_and_caps_them(kind):
         assert 0 < len(pairs) <= 300
     else:
         assert len(pairs) == (6 if kind == "experts" else 1 if KINDS[kind].role == "combines" else 300)
+
+
+@pytest.mark.parametrize("name", ["learning_curve", "size"])
+def test_a_curve_ends_at_the_error_of_the_models_own_threshold(name):
+    table, made = table_of(X, Y % 2), recipe("forest", size=7, threshold=0.05)
+    assert analysed(name, made, table)[-1]["value"] == estimate(made, table)

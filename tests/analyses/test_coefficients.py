@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
+import foldwise
 from foldwise.analyses.coefficients import coefficients
 from foldwise.models.build import build
 from foldwise.records.seeds import derive
@@ -11,6 +12,7 @@ from foldwise.settings.catalogue import Catalogue
 from foldwise.settings.models import KINDS, recipe
 from foldwise.settings.study import parse_study
 from tests.made_tables import everything, table_of
+from tests.saved.made_models import SEED, frame_of, save
 
 RNG = np.random.default_rng(0)
 X = np.column_stack([RNG.normal(170, 10, 300), RNG.integers(3, size=300), RNG.normal(0, 1e-3, 300)])
@@ -55,5 +57,18 @@ def test_the_formula_gives_the_models_own_probabilities(kind, steps, tmp_path):
         sum(term.value * (levels == term.level if term.level else columns[term.feature]) for term in own.itertuples())
         for _, own in formula(made, table).groupby("class")
     ]
-    model = build(made).fit(table, everything(table), derive(1, "fit", -1, -1))
+    model = build(made).fit(table, everything(table), derive(1, "fit", 0, 0))
     assert pytest.approx(model.predict(table, np.arange(300)), abs=1e-6) == softmax(scores, axis=0).T
+
+
+@pytest.mark.parametrize("calibrate", [None, "sigmoid"])
+@pytest.mark.parametrize("positive", [0, 1])
+def test_the_formula_is_that_of_the_saved_model_with_its_random_draws_and_its_calibration(
+    calibrate, positive, tmp_path
+):
+    table = table_of(X[:, [0, 2]], (SCORE > 2.5) * 1)
+    made = recipe("logistic", balance="undersample", calibrate=calibrate)
+    save(tmp_path / "m", made, table)
+    terms = [term["value"] for term in coefficients(build(made), table, [], SEED, f"class {positive}")["coefficients"]]
+    saved = foldwise.load(tmp_path / "m").predict_proba(frame_of(table))[:, positive]
+    np.testing.assert_allclose(expit(terms[0] + table.x @ terms[1:]), saved, atol=1e-4)

@@ -124,3 +124,22 @@ def test_the_columns_tell_which_dataset_is_meant_and_the_data_tell_the_task(tmp_
     with pytest.raises(StudyError, match="any of the study's datasets 'all', 'few'"):
         model.fit(frame, frame["score"])
     model.set_params(dataset="few").fit(frame, frame["score"]).predict(frame[["age"]])
+
+
+def test_a_view_does_without_the_suspected_leak_that_it_names(tmp_path):
+    frame = cohort()[["age", "stage", "y"]].assign(discharged=lambda f: np.where(f["y"] == "grade 9", "home", "ward"))
+    frame.to_csv(tmp_path / "d.csv", index=False)
+    (study := tmp_path / "study.yaml").write_text(
+        "datasets: {d: {path: d.csv, target: y, views: {some: [age, discharged]}}}\nlearners: {lda: {view: some}}"
+    )
+    found = foldwise.estimator("lda", study=study, dataset="d-without").fit(frame, frame["y"]).predict_proba(frame)
+    np.testing.assert_allclose(found, foldwise.estimator("lda").fit(frame[["age"]], frame["y"]).predict_proba(frame))
+
+
+def test_under_the_measure_cost_it_picks_the_cheapest_class(tmp_path):
+    (frame := cohort()[["age", "y"]]).to_csv(tmp_path / "d.csv", index=False)
+    (study := tmp_path / "study.yaml").write_text(
+        "measure: cost\ndatasets: {d: {path: d.csv, target: y, costs: {grade 10: 9}}}"
+    )
+    model = foldwise.estimator("lda", study=study).fit(frame, frame["y"])
+    np.testing.assert_array_equal(model.predict(frame) == "grade 10", model.predict_proba(frame)[:, 0] > 0.1)

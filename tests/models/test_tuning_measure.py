@@ -46,3 +46,23 @@ def test_it_counts_mistakes_at_the_datasets_costs_priors_and_threshold(tmp_path,
     (study := tmp_path / "study.yaml").write_text(f"measure: {measure}\ndatasets: {{d: {{path: d.csv, {dataset}}}}}")
     y = np.where(np.arange(300) % 40, classes < 3, True).astype(int)
     assert foldwise.estimator("knn", study=study, tune={"k": [1, 60]}).fit(X, y).chosen_ == {"k": expected}
+
+
+def test_halving_judges_a_model_at_its_own_threshold():
+    X, classes = blobs(300, 12, 2, gap=5)
+    y = np.where(np.arange(300) % 40, classes < 3, True).astype(int)
+    tuning = {"measure": "sensitivity", "halving": True}
+    assert foldwise.estimator("knn", threshold=0.02, tune={"k": [1, 60]}, tuning=tuning).fit(X, y).chosen_ == {"k": 60}
+
+
+@pytest.mark.parametrize(
+    ("tune", "task", "message"),
+    [
+        ({"threshold": [None, "youden"]}, "classification", "`threshold` needs two classes"),
+        ({"threshold.sensitivity": {"low": 0.5, "high": 0.9}}, "classification", "`threshold` needs two classes"),
+        ({"balance": [None, "smote"]}, "regression", "`balance` needs classes"),
+    ],
+)
+def test_a_step_that_does_not_suit_the_target_is_refused_under_tune_too(tune, task, message):
+    with pytest.raises(foldwise.StudyError, match=message):
+        foldwise.estimator("knn", task=task, tune=tune).fit(*blobs())

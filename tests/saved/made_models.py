@@ -31,7 +31,7 @@ def save(path, made, table, **judging):
         group="patient",
         time="day",
     )
-    judging = Judging(measure="error", seed=SEED, **judging)
+    judging = Judging(**{"measure": "error", "seed": SEED} | judging)
     dataset = DatasetOutline(name="d", summary=summary, judging=judging, schemes=())
     return fit_and_save(path, made, table, features, dataset, {"model": "m", "reading": {"header": True}})
 

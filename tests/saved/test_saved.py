@@ -76,6 +76,18 @@ def test_the_datasets_threshold_is_saved_and_the_outside_test_rows_are_not_fitte
     np.testing.assert_array_equal(saved.predict(frame) == saved.classes_[0], inside[:, 0] > 0.1)
 
 
+@pytest.mark.parametrize("priors", [None, (0.2, 0.2, 0.6)])
+def test_a_model_that_was_judged_by_cost_picks_the_cheapest_class(path, priors):
+    table, costs = mixed_table(3), ((0, 1, 1), (9, 0, 9), (1, 1, 0))
+    frame = frame_of(table)
+    save(path, recipe("lda"), table, costs=costs, priors=priors)
+    scores, likeliest = foldwise.load(path).predict_proba(frame), foldwise.load(path).predict(frame)
+    save(path, recipe("lda"), table, costs=costs, priors=priors, measure="cost")
+    saved, shift = foldwise.load(path), priors / np.bincount(table.y) if priors else 1
+    assert list(saved.predict(frame)) == list(saved.classes_[(scores * shift @ costs).argmin(axis=1)])
+    assert list(saved.predict(frame)) != list(likeliest) == list(saved.classes_[scores.argmax(axis=1)])
+
+
 def test_a_model_needs_only_the_features_that_it_selected_and_names_one_that_is_missing(path):
     table = mixed_table(2)
     save(path, recipe("logistic", select={"k": 2}), table)

@@ -10,13 +10,14 @@ from foldwise.learners.delegate import Delegate
 from foldwise.learners.encoding import Encoding
 from foldwise.learners.linear import LinearFunction
 from foldwise.learners.posteriors import LinearClassifier
-from foldwise.models.fitting import fit_seed
+from foldwise.models.fitting import final_sample, final_seed
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Learner
-from foldwise.records.sample import FULL_FIT, Sample, Split
+from foldwise.records.sample import Split
 from foldwise.records.seeds import Seed
 from foldwise.records.table import Table
-from foldwise.resampling.units import study_rows
+from foldwise.steps.calibrate import Sigmoid
+from foldwise.steps.validated import Calibrated
 
 MISSING = "(missing)"
 MOST_CLASSES = 30
@@ -24,13 +25,14 @@ MOST_CLASSES = 30
 
 
 def coefficients(learner: Learner, table: Table, splits: Sequence[Split], seed: Seed, positive: str | None) -> Rows:
-    """Of the fit on all rows. Two classes get the positive one's log odds, and more each one's against their mean."""
+    """Of the model that `fit` saves. Two classes get the positive one's log odds, and more each one's to their mean."""
     if table.outputs > MOST_CLASSES:
         return {}
-    rows = study_rows(table)
-    whole = Split(FULL_FIT, FULL_FIT, Sample.of(rows).with_case_weights(table), rows)
-    model = learner.fit(table, whole.train, fit_seed(seed, whole))
+    sample = final_sample(table)
+    model = learner.fit(table, sample, final_seed(seed))
+    curves: Sequence[Any] = ()
     while isinstance(model, Delegate):
+        curves = model.calibration.curves if isinstance(model, Calibrated) else curves
         table, model = model.seen(table), model.model
     if isinstance(model, LinearFunction):
         formulas = {"": np.append(model.slopes[:, 0], model.intercept)}
@@ -38,12 +40,16 @@ def coefficients(learner: Learner, table: Table, splits: Sequence[Split], seed: 
         weights, names = np.column_stack([model.slopes, model.intercepts]), [table.classes[k] for k in model.present]
         formulas = dict(zip(names, weights - weights.mean(axis=0), strict=True))
         if len(names) == 2:
-            name = names[0] if positive == names[0] else names[1]
-            formulas = {name: 2 * formulas[name]}
+            odds = weights[1] - weights[0]
+            if curves and isinstance(curve := curves[0], Sigmoid):  # which is a straight line in the log odds
+                odds = np.append(curve.slope * odds[:-1], curve.slope * odds[-1] + curve.intercept)
+            formulas = {names[0]: -odds} if positive == names[0] else {names[1]: odds}
     else:
         return {}
     terms = (
-        {"class": name} | term for name, own in formulas.items() for term in _terms(own, model.encoding, table, rows)
+        {"class": name} | term
+        for name, own in formulas.items()
+        for term in _terms(own, model.encoding, table, sample.rows)
     )
     return {"coefficients": list(terms)}
 

@@ -19,6 +19,7 @@ from foldwise.records.seeds import Seed, generator
 from foldwise.records.table import Table
 from foldwise.settings.measures import MEASURES, as_loss
 from foldwise.settings.outline import Judging
+from foldwise.steps.decided import decided
 from foldwise.steps.select import anova
 
 BATCH_VALUES = 2_000_000
@@ -98,20 +99,15 @@ def _copies(table: Table, split: Split, shuffles: list[int | None], random: np.r
 def _losses(model: Model, copies: Table, split: Split, table: Table, judging: Judging) -> Floats:
     """Of each copy of the test rows, judged as the study judges its predictions."""
     every, prior = np.arange(len(copies)), split.train.prior(table)
+    model = decided(model, table, prior, judging, judging.positive, judging.measure)
     scores = np.asarray(model.predict(copies, every), float)
-    positive = table.classes.index(judging.positive) if judging.positive in table.classes else 1
-    keeps_its_labels = model.has_threshold or _lacks(model, "brier")
-    if judging.threshold is None or keeps_its_labels:
-        labels = labels_of(model, copies, every, scores, prior)
-    else:
-        labels = np.where(scores[:, positive] > judging.threshold, positive, 1 - positive)
+    labels = labels_of(model, copies, every, scores, prior)
     one_split = np.zeros(len(split.test), np.int64)
     shared: dict[str, Any] = {
-        "positive": positive,
+        "positive": table.classes.index(judging.positive) if judging.positive in table.classes else 1,
         "costs": None if judging.costs is None else np.array(judging.costs),
         "priors": None if judging.priors is None else np.array(judging.priors),
-        "trained_on": prior[None],
-        "labels_are_final": keeps_its_labels or judging.threshold is not None or not (judging.costs or judging.priors),
+        "labels_are_final": True,
     }
     y, weights = table.y[split.test], table.weights_of(split.test)
     parts = every.reshape(-1, len(y))

@@ -26,7 +26,7 @@ def learning_curve(
             started = perf_counter()
             model = learner.fit(table, part.train, fit_seed(seed, part))
             seconds.append(perf_counter() - started)
-            totals.append(total_loss(table, part, model.predict(table, part.test)))
+            totals.append(total_loss(model, table, part))
         rows = round(sum(part.train.size for part in parts) / len(parts))
         errors[rows] = {"rows": rows} | measured(table, pooled(table, splits, totals))
         timings[rows] = {"rows": rows, "fit_seconds": float(np.median(seconds))}

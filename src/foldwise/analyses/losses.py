@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from foldwise.models.fitting import fit_seed
-from foldwise.records.arrays import Floats, Ints
-from foldwise.records.learner import Learner, decide, labels_of
+from foldwise.records.arrays import Floats
+from foldwise.records.learner import Learner, Model, labels_of
 from foldwise.records.sample import Split
 from foldwise.records.seeds import Seed
 from foldwise.records.table import Table
@@ -16,16 +16,15 @@ Rows = dict[str, list[dict[str, Any]]]
 """An analysis's result: rows, by the name of their table."""
 
 
-def total_loss(table: Table, split: Split, scores: Floats, labels: Ints | None = None) -> Floats:
-    """The 0/1 or squared loss, summed over the split's test rows. `scores` may have leading axes."""
-    answers = table.task.answers(scores, decide(scores, split.train.prior(table)) if labels is None else labels)
+def total_loss(model: Model, table: Table, split: Split, scores: Floats | None = None) -> Floats:
+    """The 0/1 or squared loss of the model, or of one of its stages' `scores`, summed over the split's test rows."""
+    scores = model.predict(table, split.test) if scores is None else scores
+    answers = table.task.answers(scores, labels_of(model, table, split.test, scores, split.train.prior(table)))
     return table.task.losses(answers, table.y[split.test]) @ table.weights_of(split.test)
 
 
 def refit_loss(learner: Learner, table: Table, split: Split, seed: Seed) -> Floats:
-    model = learner.fit(table, split.train, fit_seed(seed, split))
-    scores = model.predict(table, split.test)
-    return total_loss(table, split, scores, labels_of(model, table, split.test, scores, split.train.prior(table)))
+    return total_loss(learner.fit(table, split.train, fit_seed(seed, split)), table, split)
 
 
 def pooled(table: Table, splits: Sequence[Split], totals: Any) -> Floats:

@@ -21,7 +21,7 @@ def size(learner: Learner, table: Table, splits: Sequence[Split], seed: Seed) ->
     for split in splits:
         model = learner.fit(table, split.train, fit_seed(seed, split))
         staged = model.staged_predictions(table, split.test, _sizes(model.n_members))
-        curves.append(total_loss(table, split, model.predict(table, split.test)[None] if staged is None else staged))
+        curves.append([total_loss(model, table, split, each) for each in ([None] if staged is None else staged)])
         largest = max(largest, 0 if staged is None else model.n_members)
     if not largest:
         return {"size": []}

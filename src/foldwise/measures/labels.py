@@ -61,14 +61,19 @@ def cost(t: Tested) -> Floats:
 
 
 def _bayes_rule(t: Tested, costs: Floats) -> Ints:
-    """The labels of least expected cost. A tie leaves the model's own label."""
-    posterior = t.scores
-    if t.priors is not None:
-        assumed = t.class_weights.sum(axis=0) if t.trained_on is None else t.trained_on[t.split]
-        posterior = posterior * t.priors / np.where(assumed > 0, assumed, np.inf)
-    risk = posterior @ costs
-    own = risk[np.arange(len(risk)), t.labels]
-    return np.where(own <= risk.min(axis=1) * (1 + TIE), t.labels, risk.argmin(axis=1))
+    if t.priors is None:
+        return least_cost(t.scores, t.labels, costs)
+    assumed = t.class_weights.sum(axis=0) if t.trained_on is None else t.trained_on[t.split]
+    return least_cost(t.scores, t.labels, costs, t.priors, assumed)
+
+
+def least_cost(
+    scores: Floats, labels: Ints, costs: Floats, priors: Floats | int = 1, assumed: Floats | int = 1
+) -> Ints:
+    """The labels of least expected cost at these `priors`, where the scores `assumed` others. A tie leaves a label."""
+    risk = (scores * priors / np.where(assumed > 0, assumed, np.inf)) @ costs
+    own = risk[np.arange(len(risk)), labels]
+    return np.where(own <= risk.min(axis=1) * (1 + TIE), labels, risk.argmin(axis=1))
 
 
 def _others(counts: Floats) -> Floats:

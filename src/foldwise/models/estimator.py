@@ -26,19 +26,17 @@ from foldwise.models.arrays import (
     typed_features,
 )
 from foldwise.models.build import build
-from foldwise.models.fitting import fit_seed
+from foldwise.models.fitting import final_seed
 from foldwise.models.lookup import Lookup
 from foldwise.models.study_data import StudyDataset, audited_features, dataset_of, study_datasets
 from foldwise.models.x_reader import XReader, warn_of
 from foldwise.records.arrays import Floats
 from foldwise.records.learner import labels_of
-from foldwise.records.sample import Sample, Split
 from foldwise.records.seeds import Seed
 from foldwise.records.table import Table
 from foldwise.settings.base import TaskName
 from foldwise.settings.datasets import Source
 
-FIRST_SPLIT = Split(0, 0, Sample.of(np.arange(0)), np.arange(0))
 _USUAL = {"model": None, "task": None, "study": None, "random_state": "study"}
 """The parameters that are no settings of a model, with the values that go without saying."""
 
@@ -142,11 +140,11 @@ class _Estimator(BaseEstimator):
         table = replace(self._reader.table(frame, self._classes, given.groups, given.time), y=codes)
         table = table if dataset is None else dataset.completed(table, given)
         sample = given.sample(frame).with_case_weights(table)
-        self.recipe_, self._cut = lookup.recipe(table), None if table.is_regression else lookup.cut(table)
+        self.recipe_ = lookup.recipe(table, () if dataset is None else dataset.prepared.summary.left_out)
         learner = build(self.recipe_)
         self._encodes = isinstance(learner, EncodedLearner)
-        self.model_ = learner.fit(self._laid_out(table), sample, self._seed(lookup))
-        self.chosen_, self._prior = self.model_.chosen, sample.prior(table)
+        model, self._prior = learner.fit(self._laid_out(table), sample, self._seed(lookup)), sample.prior(table)
+        self.model_, self.chosen_ = lookup.decided(model, table, self._prior), model.chosen
         return self
 
     def _learn_columns(self, frame: pd.DataFrame, lookup: Lookup) -> tuple[StudyDataset | None, Names]:
@@ -176,10 +174,10 @@ class _Estimator(BaseEstimator):
         return table if self._encodes else table.with_features(table.x, table.columns)
 
     def _seed(self, lookup: Lookup) -> Seed:
-        """With a study, the seed of its first split, so that the same training rows give the same model."""
+        """With a study, the same training rows give the model of its first split."""
         state = lookup.catalogue.study.top.seed if isinstance(self.random_state, str) else self.random_state
         seed = int(state) if isinstance(state, Integral) else int(check_random_state(state).randint(2**31))
-        return seed if self.study is None else fit_seed(seed, FIRST_SPLIT)
+        return seed if self.study is None else final_seed(seed)
 
     def _known(self, y: np.ndarray, source: Source) -> Floats:
         """NaN where a study would find no target."""
@@ -233,10 +231,7 @@ class Classifier(ClassifierMixin, _Estimator):
     def predict(self, X: Any, groups: Any = None, time: Any = None) -> np.ndarray:
         """A tie goes to the class that was commonest in training."""
         table, scores = self._scored(X, groups, time)
-        if self._cut is None or not self.model_.calibrated or self.model_.has_threshold:
-            return self._labels[labels_of(self.model_, table, np.arange(len(table)), scores, self._prior)]
-        positive, threshold = self._cut
-        return self._labels[np.where(scores[:, positive] > threshold, positive, 1 - positive)]
+        return self._labels[labels_of(self.model_, table, np.arange(len(table)), scores, self._prior)]
 
 
 class Regressor(RegressorMixin, _Estimator):

@@ -9,14 +9,25 @@ import numpy as np
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Learner, Model, check_probabilities, labels_of
 from foldwise.records.predictions import Predictions
-from foldwise.records.sample import Split
+from foldwise.records.sample import Sample, Split
 from foldwise.records.seeds import Seed, derive
 from foldwise.records.table import Table
+from foldwise.resampling.units import study_rows
 
 
 def fit_seed(seed: Seed, split: Split) -> Seed:
     """Every model gets this seed on this split, so a member predicts the same alone or nested."""
     return derive(seed, "fit", split.repeat, split.fold)
+
+
+def final_seed(seed: Seed) -> Seed:
+    """Of a model to take home: that of a first split, so that `fixed` has tested this very fit."""
+    return derive(seed, "fit", 0, 0)
+
+
+def final_sample(table: Table) -> Sample:
+    """What a model to take home is fitted on: all but the outside test rows."""
+    return Sample.of(study_rows(table)).with_case_weights(table)
 
 
 def fit_splits(

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -16,6 +16,8 @@ from foldwise.datasets.reading.names import find, require, select
 from foldwise.datasets.typing.target import default_positive
 from foldwise.errors import StudyError, suggest
 from foldwise.learners import imported
+from foldwise.records.arrays import Floats
+from foldwise.records.learner import Model
 from foldwise.records.table import Table
 from foldwise.settings.base import TaskName
 from foldwise.settings.catalogue import NESTING, Catalogue, Listed, check_tuning
@@ -35,6 +37,7 @@ from foldwise.settings.models import (
 from foldwise.settings.study import Study, parse_study
 from foldwise.settings.study_file import load_study
 from foldwise.settings.validation import checked
+from foldwise.steps.decided import decided
 
 OF_THE_DATASET = ("views", "positive")
 RESERVED = (*OF_THE_DATASET, "tuning", "dataset")
@@ -69,20 +72,21 @@ class Lookup:
         those_that_apply = members and getattr(listed.settings, "over", None) is None
         return task in self.catalogue.tasks(name or self.name) and (any(members) if those_that_apply else all(members))
 
-    def recipe(self, table: Table) -> Recipe:
+    def recipe(self, table: Table, left_out: Collection[str]) -> Recipe:
+        """A view may name a column that the study `left_out`, such as a suspected leak, and does without it."""
         patterns = ChainMap(*(dataset.views for dataset in self.datasets))
-        used = {listed.settings.view for listed in self.parts.values()}
+        used, names = {listed.settings.view for listed in self.parts.values()}, [each.name for each in table.columns]
         views = {
-            view: tuple(sorted(select(patterns[view], [each.name for each in table.columns], "X", f"views.{view}")))
+            view: tuple(sorted(kept))
             for view in patterns
-            if view in used
+            if view in used and (kept := select(patterns[view], [*names, *left_out], "X", f"views.{view}") & {*names})
         }
         task = table.task.name
         positive = None if table.is_regression else self._positive(table)
         of_dataset = self.source, table.classes, positive
         made = self.catalogue.recipe(self.name, task, views, positive, stakes(*of_dataset), decision(*of_dataset))
         for part in made.parts():
-            if reason := part.steps.misfit(len(table.classes)):
+            if reason := part.misfit(len(table.classes)):
                 raise StudyError(f"{self.name}: {reason}. Leave it out.")
         return made
 
@@ -93,10 +97,11 @@ class Lookup:
         named = filter(None, (find(each.positive, table.classes) for each in self.datasets if each.positive))
         return next(named, default_positive(table.classes, np.bincount(table.y).tolist()))
 
-    def cut(self, table: Table) -> tuple[int, float] | None:
-        """The positive class and its threshold, where one of the two is called by that."""
-        threshold, positive = self.source.threshold, self._positive(table)
-        return None if threshold is None or positive is None else (table.classes.index(positive), threshold)
+    def decided(self, model: Model, table: Table, prior: Floats) -> Model:
+        """With the dataset's threshold, or its costs where the study is judged by them."""
+        positive = None if table.is_regression else self._positive(table)
+        asked = decision(self.source, table.classes, positive)
+        return decided(model, table, prior, asked, positive, self.catalogue.study.top.measure)
 
     def score_columns(self) -> set[str]:
         """Those that the model's `column` references read."""

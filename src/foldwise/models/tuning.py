@@ -14,7 +14,7 @@ from foldwise.models.build import build
 from foldwise.models.candidates import Candidate, candidates, starters
 from foldwise.models.halving import rungs_of
 from foldwise.records.arrays import Floats, Ints
-from foldwise.records.learner import Learner, Model, decide, labels_of
+from foldwise.records.learner import Learner, Model, labels_of
 from foldwise.records.sample import Sample, Split
 from foldwise.records.seeds import Seed, derive, generator
 from foldwise.records.table import Table
@@ -22,6 +22,7 @@ from foldwise.resampling.inner import inner_splits
 from foldwise.settings.measures import as_loss, default_measure
 from foldwise.settings.models import Recipe
 from foldwise.settings.tuning import Tuning
+from foldwise.steps.decided import decided
 
 DIGITS = 12
 """Losses that agree to so many digits are tied, and the earlier candidate wins."""
@@ -64,7 +65,8 @@ class _Search:
     def __init__(
         self, recipe: Recipe, tuning: Tuning, tried: list[Candidate], table: Table, sample: Sample, seed: Seed
     ) -> None:
-        if tuning.halving and not any(key.startswith(("calibrate", "threshold")) for key in recipe.tune):
+        are_tuned = any(key.startswith(("calibrate", "threshold")) for key in recipe.tune)
+        if tuning.halving and recipe.steps.validates and not are_tuned:
             # These two multiply the cost of a fit, and only amend its scores: the winner alone gets them.
             steps = recipe.steps.model_copy(update={"calibrate": None, "threshold": None})
             recipe = recipe.model_copy(update={"steps": steps})
@@ -99,7 +101,7 @@ class _Search:
         related: dict[Any, list[tuple[int, int]]] = {}
         for place, (candidate, recipe) in enumerate(zip(self.tried, recipes, strict=True)):
             key = recipe.kind.size_setting
-            size = candidate.get(key) if key and not (recipe.steps.calibrate or recipe.steps.threshold) else None
+            size = candidate.get(key) if key and not recipe.steps.validates else None
             # The first members of a larger fit are near enough for halving. A full search reads only exact ones.
             if isinstance(size, int) and (self.halves or hasattr(build(recipe), "grow")):
                 related.setdefault(repr(candidate | {str(key): None}), []).append((size, place))
@@ -124,8 +126,8 @@ class _Search:
         # Grids tend to ascend, and the neighbours found for the largest k serve the rest.
         for family, learner in reversed(list(zip(families, learners, strict=True))):
             least, gained = np.full(2, np.finfo(float).max / 2), 0
-            for step, (model, scores, labels) in enumerate(self._predictions(family, learner, split.train, rows)):
-                loss = as_loss(self.measure, self._score(model, split.train, y, scores, labels, mass))
+            for step, (scores, labels) in enumerate(self._predictions(family, learner, split.train, rows)):
+                loss = as_loss(self.measure, self._score(y, scores, labels, mass))
                 # Larger sizes, if they are never reached, count as no better than this one.
                 losses[family.places[step:]] = now = np.array([loss, mass @ ((scores - truth) ** 2).sum(axis=1)])
                 if (now < least - GAIN * np.abs(least)).any():
@@ -134,32 +136,23 @@ class _Search:
                     break
         return losses
 
-    def _score(self, model: Model, train: Sample, y: Any, scores: Floats, labels: Ints | None, mass: Floats) -> float:
-        """By the dataset's threshold and costs, where the report would apply them to this model."""
-        decision, positive = self.recipe.decision, self.positive
-        is_final = not model.calibrated or model.has_threshold or (decision.costs is decision.priors is None)
-        if decision.threshold is not None and positive is not None and model.calibrated and not model.has_threshold:
-            labels, is_final = np.where(scores[:, positive] > decision.threshold, positive, 1 - positive), True
+    def _score(self, y: Any, scores: Floats, labels: Ints, mass: Floats) -> float:
+        decision = self.recipe.decision
         of_costs = {name: np.array(values) for name in ("costs", "priors") if (values := getattr(decision, name))}
-        of_costs |= {"trained_on": train.prior(self.table)[None]} if decision.priors else {}
-        return score(self.measure, y, scores, labels, positive, mass, labels_are_final=is_final, **of_costs)
+        return score(self.measure, y, scores, labels, self.positive, mass, labels_are_final=True, **of_costs)
 
     def _predictions(
         self, family: _Family, learner: Learner, train: Sample, rows: Ints
-    ) -> Iterator[tuple[Model, Floats, Ints | None]]:
-        """A model, its scores and its labels at each size. A learner with `grow` works only when asked for the next."""
+    ) -> Iterator[tuple[Floats, Ints]]:
+        """At each size, the scores and the labels that the report would judge. `grow` works only when asked."""
         table, prior, grow = self.table, train.prior(self.table), getattr(learner, "grow", None)
         several = len(family.sizes) > 1
-        if several and grow:
-            models = grow(table, train, self.seed, family.sizes)
-        else:
-            models = [learner.fit(table, train, self.seed)]
-            if several and (staged := models[0].staged_predictions(table, rows, np.array(family.sizes))) is not None:
-                yield from ((models[0], each, decide(each, prior)) for each in staged)
-                return
-        for model in models:
-            scores = model.predict(table, rows)
-            yield model, scores, labels_of(model, table, rows, scores, prior)
+        grown = grow(table, train, self.seed, family.sizes) if several and grow else None
+        for fitted in grown or [learner.fit(table, train, self.seed)]:
+            model = decided(fitted, table, prior, self.recipe.decision, self.recipe.positive, self.measure)
+            staged = model.staged_predictions(table, rows, np.array(family.sizes)) if several and not grow else None
+            for scores in [model.predict(table, rows)] if staged is None else staged:
+                yield scores, labels_of(model, table, rows, scores, prior)
 
 
 def _ranking(losses: Floats, sizes: Ints) -> Ints:

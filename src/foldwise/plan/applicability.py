@@ -27,7 +27,7 @@ def count_splits(scheme: Scheme, facts: Facts) -> int:
 def check_model(recipe: Recipe, summary: Summary) -> None:
     """Raise `NotApplicable` where the model needs something that the dataset lacks."""
     for part in recipe.parts():
-        if reason := part.kind.lacks(summary) or part.steps.misfit(len(summary.classes)):
+        if reason := part.kind.lacks(summary) or part.misfit(len(summary.classes)):
             raise NotApplicable(reason)
 
 

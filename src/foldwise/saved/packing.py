@@ -46,8 +46,9 @@ HOMES = {
         "models.views": "ViewModel",
         "saved.novelty": "Extent",
         "steps.calibrate": "Calibration Isotonic Sigmoid",
+        "steps.decided": "LeastCost Thresholded",
         "steps.select": "Selected",
-        "steps.validated": "Calibrated Thresholded",
+        "steps.validated": "Calibrated",
         "trees.grown": "GrownTree read_rows",
     }.items()
     for name in names.split()

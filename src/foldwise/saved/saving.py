@@ -7,16 +7,14 @@ from typing import Any
 
 from foldwise.datasets.features import Features
 from foldwise.models.build import build
-from foldwise.models.fitting import fit_seed
-from foldwise.records.sample import Sample, Split
+from foldwise.models.fitting import final_sample, final_seed
 from foldwise.records.table import Table
-from foldwise.resampling.units import study_rows
 from foldwise.saved import archive
 from foldwise.saved.model import numeric_places
 from foldwise.saved.novelty import Extent
 from foldwise.settings.models import Recipe
 from foldwise.settings.outline import DatasetOutline
-from foldwise.steps.validated import Thresholded
+from foldwise.steps.decided import decided
 
 
 def fit_and_save(
@@ -28,15 +26,14 @@ def fit_and_save(
     about: Mapping[str, Any],
     own_modules: Callable[[], Sequence[ModuleType]] = tuple,
 ) -> list[str]:
-    """The outside test rows stay out, so that `fixed` has tested this very fit. Returns what had to be pickled.
+    """Returns what had to be pickled.
 
     `own_modules` tells, after the fit, which of the user's modules must travel with a pickle.
     """
-    rows, judging, summary = study_rows(table), dataset.judging, dataset.summary
-    sample = Sample.of(rows).with_case_weights(table)
-    model = build(recipe).fit(table, sample, fit_seed(judging.seed, Split(0, 0, sample, rows[:0])))
-    if judging.threshold is not None and model.calibrated and not model.has_threshold:
-        model = Thresholded(model, table.classes.index(str(judging.positive)), judging.threshold, learnt=False)
+    sample, judging, summary = final_sample(table), dataset.judging, dataset.summary
+    model = build(recipe).fit(table, sample, final_seed(judging.seed))
+    model = decided(model, table, sample.prior(table), judging, judging.positive, judging.measure)
+
     kinds = [part.kind for part in recipe.parts()]
     reads = set(model.selected or recipe.columns or summary.features) if any(kind.learns for kind in kinds) else set()
     numeric = [j for j in numeric_places(features) if features.features[j].name in reads]
@@ -47,7 +44,7 @@ def fit_and_save(
         "classes": table.classes,
         "positive": judging.positive,
         "threshold": judging.threshold,
-        "rows": len(rows),
+        "rows": len(sample),
         "reads": [name for name in summary.features if name in reads],
         "group": summary.group if "group" in roles else None,
         "time": summary.time if "time" in roles else None,
@@ -58,6 +55,6 @@ def fit_and_save(
         "model": model,
         "features": features.with_scores([vars(kind).get("column", "") for kind in kinds]).to_json(),
         "prior": sample.prior(table),
-        "extent": Extent.of(table.x[: len(rows)], numeric),
+        "extent": Extent.of(table.x[: len(sample)], numeric),
     }
     return archive.write(path, described, parts, own_modules())

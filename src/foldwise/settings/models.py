@@ -770,6 +770,15 @@ class Recipe(Settings):
         settings = own_settings(checked(kind_of(self.type), settings, place))
         return self.model_copy(update={"settings": settings, "steps": steps, "tune": {}})
 
+    def misfit(self, classes: int) -> str | None:
+        """Why its steps, given or tuned, make no sense on a target of so many classes; 0 for regression."""
+        tuned = {
+            key.partition(".")[0]: values
+            for key, values in self.tune.items()
+            if self.steps.owns(key, "params" in self.settings) and (isinstance(values, Range) or any(values))
+        }
+        return self.steps.model_copy(update=tuned).misfit(classes)
+
     def parts(self) -> Iterator["Recipe"]:
         """Itself, and every model inside it."""
         yield self

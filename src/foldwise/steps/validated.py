@@ -1,7 +1,6 @@
 """Calibration and a threshold, both learnt from one set of out-of-fold predictions."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from foldwise.resampling.inner import inner_splits
 from foldwise.settings.steps import INNER_FOLDS, Aim, Stakes, Steps
 from foldwise.steps import threshold
 from foldwise.steps.calibrate import Calibration
+from foldwise.steps.decided import Thresholded
 
 
 @dataclass(frozen=True)
@@ -88,21 +88,3 @@ class Calibrated(Delegate):
     @property
     def labels_only(self) -> bool:
         return False
-
-
-@dataclass(frozen=True, eq=False)
-class Thresholded(Delegate):
-    positive: int
-    cut: float
-    learnt: bool
-
-    def own_labels(self, table: Table, rows: Ints, scores: Floats) -> Ints:
-        return np.where(scores[:, self.positive] > self.cut, self.positive, 1 - self.positive)
-
-    @property
-    def has_threshold(self) -> bool:
-        return True
-
-    @property
-    def chosen(self) -> dict[str, Any]:
-        return self.model.chosen | ({"threshold": float(f"{self.cut:.2g}")} if self.learnt else {})
