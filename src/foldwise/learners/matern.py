@@ -67,6 +67,6 @@ def _gradient(x: Floats, targets: Floats, noise: Floats, rough: bool) -> tuple[F
     inverse = half.T @ half
     duals = inverse @ targets
     pull = duals @ (duals.T * (len(x) / max(float(np.vdot(duals, targets)), 1e-12))) - inverse
-    by_noise = pull.diagonal() @ noise / 2
+    by_noise = float(pull.diagonal() @ noise / 2)
     pull *= decay / np.where(distances > 1e-6, distances, np.inf) if rough else decay
     return np.einsum("ij,ij->j", x, pull @ x) - pull.sum(axis=1) @ x**2, by_noise
