@@ -159,6 +159,7 @@ def test_without_details_the_splits_tell_the_scheme(read, scheme, rich):
 def test_an_export_of_the_first_release_gives_the_values_that_it_gave():
     outline, panel = read_predictions(Path(__file__).with_name("export_of_first_release.csv"), Options())
     assert (panel.scheme.type, panel.classes, outline.datasets[0].summary.groups) == ("kfold", ("=ill", "well"), 12)
+    assert [model.name for model in outline.models if model.rank] == ["knn"]
     tables = evaluate(panel)
     values = [estimate(tables, "knn", measure).value for measure in ("error", "auc", "brier", "sensitivity")]
     assert values == pytest.approx([0.52083333, 0.49791667, 0.295, 0.41666667])

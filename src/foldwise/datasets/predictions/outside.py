@@ -109,10 +109,18 @@ def read_predictions(path: Path, options: Options) -> tuple[Outline, Panel]:
     dataset = DatasetOutline(
         name=file.stem, summary=summary, judging=judging, schemes=(scheme.name,), digest=file.digest
     )
-    models = tuple(details.models.get(model) or ModelOutline(name=model, type="outside") for model in outputs)
+    models = tuple(details.models.get(model) or _outline(model, own) for model, own in predictions.items())
     name = options.name or file.stem
     outline = Outline(name=name, seed=judging.seed, datasets=(dataset,), schemes=(scheme,), models=models)
     return outline, Panel(file.stem, scheme, judging, y, classes, groups, models, predictions, weights, factors)
+
+
+def _outline(name: str, stored: Predictions) -> ModelOutline:
+    """An export without details still has `prior`, which gives all rows of a split one prediction."""
+    firsts = stored.offsets[:-1].repeat(stored.n_test)
+    if name == "prior" and (stored.scores == stored.scores[firsts]).all():
+        return ModelOutline(name=name, type="prior", section="references", rank=False)
+    return ModelOutline(name=name, type="outside")
 
 
 def _weights(keys: Keys, column: str, lines: Lines) -> Floats:

@@ -54,7 +54,7 @@ def read_scores(path: Path, options: Options) -> tuple[Outline, pd.DataFrame]:
             for name in table.index
         ),
         schemes=(SchemeOutline(name=SCHEME, type=SCHEME),),
-        models=tuple(ModelOutline(name=name, type="outside") for name in table),
+        models=tuple(ModelOutline(name=name, type="outside", rank=name != "prior") for name in table),
     )
     estimates = table.rename_axis(index="dataset", columns="model").stack().rename("value").reset_index()
     return outline, estimates.assign(scheme=SCHEME, measure=judging.measure, low=np.nan, high=np.nan, note="")
