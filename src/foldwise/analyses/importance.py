@@ -104,7 +104,7 @@ def _losses(model: Model, copies: Table, split: Split, table: Table, judging: Ju
     labels = labels_of(model, copies, every, scores, prior)
     one_split = np.zeros(len(split.test), np.int64)
     shared: dict[str, Any] = {
-        "positive": table.classes.index(judging.positive) if judging.positive in table.classes else 1,
+        "positive": table.place_of(judging.positive),
         "costs": None if judging.costs is None else np.array(judging.costs),
         "priors": None if judging.priors is None else np.array(judging.priors),
         "labels_are_final": True,

@@ -73,7 +73,7 @@ class _Search:
         self.recipe, self.tried, self.table, self.sample, self.seed = recipe, tried, table, sample, seed
         self.halves = tuning.halving
         self.measure = tuning.measure or default_measure([] if table.is_regression else sample.prior(table).tolist())
-        self.positive = table.classes.index(recipe.positive) if recipe.positive in table.classes else None
+        self.positive = table.place_of(recipe.positive)
 
     def full(self, splits: Sequence[Split]) -> int:
         families = self._families()

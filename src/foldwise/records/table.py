@@ -84,6 +84,10 @@ class Table:
     def factors(self) -> tuple[Factor, ...]:
         return self.subgroups if self.site is None else (self.site, *self.subgroups)
 
+    def place_of(self, positive: str | None) -> int:
+        """Of the positive class among `classes`: the second, unless another is named."""
+        return self.classes.index(positive) if positive in self.classes else 1
+
     def weights_of(self, rows: Ints) -> Floats:
         return np.ones(len(rows)) if self.weights is None else self.weights[rows]
 

@@ -39,7 +39,7 @@ class Validating:
             model, scores = Calibrated(model, calibration), calibration(scores)
         if (rule := self.steps.threshold) is None:
             return model
-        positive = table.classes.index(self.positive) if self.positive in table.classes else 1
+        positive = table.place_of(self.positive)
         if isinstance(rule, float):
             if not model.calibrated and not self.steps.calibrate:
                 raise StudyError(f"`threshold: {rule:g}` needs probabilities, which it lacks. Add `calibrate`.")
