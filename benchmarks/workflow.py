@@ -148,11 +148,11 @@ def large_study(folder: Path) -> Iterator[dict]:
 
 
 def starter(folder: Path) -> Iterator[dict]:
-    for rows in (1000, 100_000):
+    for rows, effort in ((1000, "quick"), (1000, "normal"), (1000, "thorough"), (100_000, "normal")):
         path = write_csv(folder, "waveform", rows=rows, test_rows=0)
         yield {
-            "work": f"starter study, {rows:,} rows",
-            **timed(folder, BIN / "foldwise", "run", path, "--target", "class"),
+            "work": f"starter study, {effort}, {rows:,} rows",
+            **timed(folder, BIN / "foldwise", "run", path, "--target", "class", "--effort", effort),
         }
 
 
