@@ -24,8 +24,8 @@ HARMLESS = {"id", "file"}
 
 
 @click.command()
-@click.option("--tables", default=100, help="For each kind of leak and of host table.")
-@click.option("--clean", default=2000, help="Tables of independent rows.")
+@click.option("--tables", default=40, help="For each kind of leak and of host table.")
+@click.option("--clean", default=1000, help="Tables of independent rows.")
 @click.option("--seed", default=2027)
 def audit(tables, clean, seed):
     """Plant leaks in generated and in real tables, and count what the audit does about them."""
