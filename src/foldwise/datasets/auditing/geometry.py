@@ -25,6 +25,8 @@ class Points:
     """Points × columns, standardised, in single precision. A missing value lies at its column's mean."""
     steps: Floats
     """How finely each column is rounded, on the same scale."""
+    columns: list[tuple[Floats, float]]
+    """The values of each column as they were read, by row, and their standard deviation."""
 
     @classmethod
     def of(cls, cases: Cases) -> "Points":
@@ -47,7 +49,8 @@ class Points:
         if not np.diff(np.sort(cases.hashes)).all():
             rows = rows[np.sort(np.unique(cases.hashes[rows], return_index=True)[1])]
         rows = rows[2 * gaps.sum(axis=0)[rows] <= len(measured)]
-        return cls(rows, np.ascontiguousarray(x.T)[rows], np.array([step for *_, step in measured]))
+        steps, columns = np.array([each[3] for each in measured]), [(each[0], each[2]) for each in measured]
+        return cls(rows, np.ascontiguousarray(x.T)[rows], steps, columns)
 
 
 def nearest(x: np.ndarray, queries: Ints, count: int) -> tuple[Ints, Floats]:

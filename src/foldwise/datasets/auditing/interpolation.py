@@ -1,5 +1,6 @@
 """Rows that lie on the line between two others of their class, as SMOTE (Chawla and others 2002) makes them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from foldwise.records.arrays import Bools, Floats, Ints
 FEWEST_COLUMNS = 3
 FINE, COARSE, FINEST = 0.02, 0.25, 3e-4
 """Steps of rounding, in standard deviations."""
-COARSER = (1, 4, 12, 36)
+COARSER = (4, 16)
 """The new rows may be rounded more coarsely than the finest of a column's values show."""
 NEAR_MISS, DECOY = 2.5, 4
 """In tolerances of rounding."""
@@ -37,28 +38,46 @@ class _Lines:
 
 
 def interpolated_rows(cases: Cases, points: Points) -> Ints:
-    columns = points.steps <= FINE
-    if columns.sum() <= FEWEST_COLUMNS:
-        columns = points.steps <= COARSE
     found = [np.empty(0, np.int64)]
-    if columns.sum() < FEWEST_COLUMNS:
+    if len(points.steps) < FEWEST_COLUMNS:
         return found[0]
-    steps = np.maximum(points.steps[columns], FINEST)
     labels = cases.labels[points.rows] if cases.target.levels else np.zeros(len(points.rows), np.int64)
     classes = np.flatnonzero(np.bincount(labels) > 2 * FEWEST_LINES)
     count = 24 if len(classes) > PROBED_CLASSES or len(labels) > 20 * PROBED_POINTS else 100
     for label in classes:
         members = np.flatnonzero(labels == label)
-        x = points.x[members] if columns.all() else points.x[members][:, columns]
+        x = points.x[members]
         around, queries = _surroundings(x, min(count, len(x)))
-        factors = [factor for factor in COARSER if factor == 1 or factor * np.median(steps) < COARSE]
-        lines = {factor: _distinct_lines(around, queries, factor * steps) for factor in factors}
-        if most := max(lines.values()):
-            found.append(
-                points.rows[members[_all_between(x, steps * min(f for f in lines if lines[f] >= 0.95 * most))]]
-            )
+        roundings = list(_roundings(points, members))
+        lines = [_distinct_lines(around[:, columns], queries, steps) for columns, steps in roundings]
+        if any(lines):
+            columns, steps = roundings[np.argmax(np.array(lines) >= 0.98 * max(lines))]
+            found.append(points.rows[members[_all_between(x[:, columns], steps)]])
     rows = np.concatenate(found)
     return np.flatnonzero(np.isin(cases.hashes, cases.hashes[rows])) if len(rows) else rows
+
+
+def _roundings(points: Points, members: Ints) -> Iterator[tuple[Bools, Floats]]:
+    """Guesses at how finely new rows were written: the columns that are fine enough to use, and their steps."""
+    finest = np.maximum(points.steps, FINEST)
+    usual = [_usual_step(values[points.rows[members[:200]]]) / scale for values, scale in points.columns]
+    guesses = [finest, np.maximum(finest, usual), *(factor * finest for factor in COARSER)]
+    for place, steps in enumerate(guesses):
+        columns = steps <= FINE
+        if columns.sum() <= FEWEST_COLUMNS:
+            columns = steps <= (COARSE if place < 2 else 3 * FINE)
+        if columns.sum() >= FEWEST_COLUMNS and not (place == 1 and np.allclose(steps, finest, rtol=0.5)):
+            yield columns, steps[columns]
+
+
+def _usual_step(values: Floats) -> float:
+    """The coarsest power of ten of which many of the values are multiples."""
+    values = values[np.abs(values) < 1e9]
+    values = values[values != 0] if np.count_nonzero(values) > len(values) / 4 else values
+    for step in 10.0 ** -np.arange(7):
+        if np.count_nonzero(np.abs(values / step - np.round(values / step)) < 1e-4) > len(values) / 3:
+            return step
+    return 0.0
 
 
 def _surroundings(x: np.ndarray, count: int) -> tuple[np.ndarray, Ints]:
