@@ -64,6 +64,7 @@ def test_a_live_pipeline_gets_the_frame_unless_input_says_otherwise(table, tmp_p
     monkeypatch.chdir(tmp_path)
     pipeline, bare = (keep_object(each) for each in (make_pipeline(LogisticRegression()), LogisticRegression()))
     assert (check(pipeline, {}).input, check(bare, {}).input) == ("frame", "encoded")
+    assert check(bare, {"C": 2}).description == "LogisticRegression()"
     with pytest.raises(StudyError, match="give the model `input: encoded`"):
         imported(pipeline, {}).fit(table, everything(table), 1)
     fitted = imported(pipeline, {"logisticregression__C": 2}, "encoded").fit(table, everything(table), 1)

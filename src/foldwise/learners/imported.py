@@ -37,7 +37,7 @@ def check(path: str, params: Mapping[str, Any]) -> Inspection:
     made = _make(path, params)
     if _is_learner(made):
         tasks: Any = getattr(made, "tasks", ("classification", "regression"))
-        return Inspection(tasks=tasks, description=_description(path, made))
+        return Inspection(tasks=tasks, description=_description(path))
     if not (hasattr(made, "fit") and hasattr(made, "predict")) or not tasks_of(made):
         raise StudyError(
             f"'{shown_path(path)}' is no classifier or regressor. It needs fit(X, y) and predict(X), or "
@@ -50,15 +50,17 @@ def check(path: str, params: Mapping[str, Any]) -> Inspection:
         tasks=tasks_of(made),
         input=_usual_input(path, made),
         columns=tuple(named_columns(made)),
-        description=_description(path, made),
+        description=_description(path),
         libraries=tuple(sorted(set(map(library_of, parts_of(made).values())))),
     )
 
 
-def _description(path: str, made: Any) -> str | None:
+def _description(path: str) -> str | None:
+    """A live object as it was handed over, before any `params` or tuning."""
     if not is_live(path):
         return None
-    printed = f"{shown_path(path)}()" if repr(made).startswith("<") else " ".join(repr(made).split())
+    printed = " ".join(repr(load_object(path)).split())
+    printed = f"{shown_path(path)}()" if printed.startswith("<") else printed
     return re.sub(r"<[\w.]+ ([\w.<>]+) at 0x[0-9a-f]+>", r"\1", printed)
 
 
