@@ -33,7 +33,9 @@ def test_ties_copies_and_weights_count_as_in_a_naive_search(seed, k, drawn, colu
     np.testing.assert_allclose(model.predict(table, whole.rows), naive(x, table, sample, k), atol=1e-9)
 
 
-@pytest.mark.parametrize(("rows", "columns", "offset"), [(3, 2, 0), (30, 99, 0), (3000, 2, 0), (3003, 20, 0), (3003, 20, 300)])
+@pytest.mark.parametrize(
+    ("rows", "columns", "offset"), [(3, 2, 0), (30, 99, 0), (3000, 2, 0), (3003, 20, 0), (3003, 20, 300)]
+)
 def test_the_search_is_exact(rows, columns, offset):
     points, queries = np.split(np.random.default_rng(0).normal(offset, size=(rows + 300, columns)), [rows])
     distances, positions = nearest(points, queries, 7)
