@@ -74,3 +74,9 @@ def test_as_a_module_it_takes_data_that_a_rule_makes_in_the_same_run(folder):
     assert "Nothing to be done" in folder.command("--cores", "1", program="snakemake")
     folder.data.assign(a=folder.data.a.to_numpy()[::-1]).to_csv(folder / "raw.csv", index=False)
     assert error_of_lda() > 0.35
+
+    # A cluster runs the pipeline's own job in a process that plans nothing.
+    (folder / "paper.csv").unlink()
+    remote = ["--mode", "remote", "--target-jobs", "paper:", "--allowed-rules", "paper", "--latency-wait", "0"]
+    folder.command("--cores", "1", *remote, program="snakemake")
+    assert (folder / "paper.csv").exists()

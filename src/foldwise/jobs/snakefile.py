@@ -44,7 +44,7 @@ class CellsFailed(Exception):
 
 
 class SpawnedRun:
-    """A run as a cluster job sees it. It reads its frozen job and never the study, which may have been edited."""
+    """A run as a cluster job sees it. It does its frozen job, whatever has become of the study since."""
 
     study_pattern = "[^/]+"
 
@@ -56,18 +56,11 @@ class SpawnedRun:
 
     def inputs(self, output: str) -> Callable[[Any], dict[str, list[str]]]:
         """The input function of the rule with this output."""
+        return lambda wildcards: self.files_read(_filled(output, wildcards))
 
-        def named(wildcards: Any) -> dict[str, list[str]]:
-            job = self.job(_filled(output, wildcards))
-            files = {
-                name: [self.as_named(path) for path in paths if "{" not in str(path)]
-                for name, paths in job.inputs.items()
-            }
-            return {
-                name: list(map(ancient, each)) if name in KEYED_BY_CONTENT else each for name, each in files.items()
-            }
-
-        return named
+    def files_read(self, output: str) -> dict[str, list[str]]:
+        """None here, or Snakemake would build the graph above the job. The process that spawned it saw to them."""
+        return {}
 
     def resources(self, output: str) -> dict[str, Callable[..., int]]:
         return {
@@ -77,9 +70,6 @@ class SpawnedRun:
 
     def job(self, output: str) -> Job:
         return Job.model_validate(read_json(_frozen(output)))
-
-    def as_named(self, path: Path) -> str:
-        return str(path)
 
     def make(self, output: str, log: str) -> None:
         self.job(output).run(self.workers, Path(log), can_ask_for_more=self.workflow.remote_exec)
@@ -130,11 +120,12 @@ class MainRun(SpawnedRun):
             self.jobs[output] = job
         return self.jobs[output]
 
-    def as_named(self, path: Path) -> str:
-        """A data file as the rule that makes it spells it, or else from the working directory."""
-        if not path.is_absolute():
-            return str(path)
-        return self._awaited.get(path) or os.path.relpath(path)
+    def files_read(self, output: str) -> dict[str, list[str]]:
+        files = {}
+        for name, paths in self.job(output).inputs.items():
+            spelt = [self._spelt(path) for path in paths if "{" not in str(path)]
+            files[name] = list(map(ancient, spelt)) if name in KEYED_BY_CONTENT else spelt
+        return files
 
     def awaited_files(self, wildcards: Any) -> list[str]:
         return list(self._awaited.values())
@@ -239,6 +230,10 @@ class MainRun(SpawnedRun):
     def _nodes(self) -> int | None:
         return self.workflow.nodes if self.workflow.non_local_exec else None
 
+    def _spelt(self, path: Path) -> str:
+        """A data file as the rule that makes it spells it, or else from the working directory."""
+        return (self._awaited.get(path) or os.path.relpath(path)) if path.is_absolute() else str(path)
+
     def _run(self, job: Job, log: Path | None) -> None:
         try:
             job.run(self.workers, log)
@@ -300,7 +295,7 @@ def join(workflow: Any, config: dict[str, Any], checkpoints: Any) -> SpawnedRun:
     """The run that this Snakemake process takes part in. A bad study ends the process with status 2."""
     if not workflow.is_main_process:
         name = "spawned"
-        if workflow.subprocess_exec:  # It may be here to write the report, whose path holds the study's name.
+        if workflow.subprocess_exec or REQUEST not in config:  # Its job may write or read a path with the study's name.
             with suppress(StudyError):
                 name = _study(workflow, config, Session()).name
         return SpawnedRun(workflow, name, Workers(layout.LOG.absolute()))
