@@ -30,7 +30,9 @@ def test_a_models_key_covers_what_it_imports_and_no_report_code():
         "numpy",
     } <= modules
     assert not [
-        module for module in modules if module.startswith(("foldwise.report", "foldwise.statistics", "xgboost"))
+        module
+        for module in modules
+        if module.startswith(("foldwise.report", "foldwise.statistics", "xgboost", "pyarrow"))
     ]
 
 

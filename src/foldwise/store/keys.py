@@ -100,6 +100,8 @@ def _read(module: str) -> tuple[Any, tuple[str, ...]]:
     source = path.read_text(encoding="utf-8")
     ours = [name for name in imports_in(source) if name.startswith("foldwise.")]
     libraries = {name.partition(".")[0] for name in imports_in(source)} - {"foldwise", *sys.stdlib_module_names}
+    if module.startswith("foldwise.store."):
+        libraries = set()  # They give back what they were given, in any version.
     return key_of(source), (*filter(_is_module, ours), *libraries)
 
 
