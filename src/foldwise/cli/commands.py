@@ -135,6 +135,7 @@ def fit(source: str, dataset: str | None, model: str | None, output: Path, cores
 @click.option("--id", "ids", multiple=True, help="A column to copy to the output. Repeatable.")
 @click.option("--output", "-o", type=click.Path(path_type=Path), help="The file to write. Default: standard output.")
 @_options({name: TABLE_OPTIONS[name] for name in ("sheet", "encoding")})
+@click.option("--labels", type=click.Path(path_type=Path), help="A file of more columns, joined by the samples' names.")
 @click.option("--catalog", type=click.Path(path_type=Path), help=TABLE_OPTIONS["catalog"])
 @click.option("--transpose/--no-transpose", "transposed", default=None, help="Default: as in the training file.")
 @click.option("--trust", is_flag=True, help="Open a model that holds a pickle, which can run any code.")

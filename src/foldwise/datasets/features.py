@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
+from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ from pydantic import TypeAdapter
 from foldwise.datasets.reading.cells import Cells, as_text, from_values, is_among, is_number
 from foldwise.datasets.reading.names import find, listing, quoted
 from foldwise.datasets.reading.sheet import Sheet, warning
-from foldwise.datasets.typing.calendar import Cycle
+from foldwise.datasets.typing.calendar import Cycle, place_in
 from foldwise.datasets.typing.categories import Categories
 from foldwise.datasets.typing.dates import Order
 from foldwise.datasets.typing.numbers import parse_numbers
@@ -42,7 +43,7 @@ class Feature:
     source: str | None = None
     part: Cycle | Literal["filled"] | None = None
     strays: tuple[str, ...] = ()
-    """What counted as missing in the training rows too."""
+    """What counted as missing in the training rows too, as checksums, since such a cell may be a private remark."""
     expects_new_levels: bool = False
     """Whether some level was seen only once, which suggests that there are more (Good 1953)."""
     position: int | None = None
@@ -55,7 +56,7 @@ class Feature:
         rare = variable.categories is not None and 1 in np.bincount(variable.present().astype(np.int64))
         return cls(
             **{name: getattr(variable, name) for name in _TYPING},
-            strays=variable.strays,
+            strays=tuple(sorted(map(_checksum, variable.strays))),
             expects_new_levels=rare,
             position=None if is_date_part else position,
             dtype=None if variable.part else _dtype(variable, stored_as or pa.string()),
@@ -68,11 +69,14 @@ class Feature:
 
     def read(self, cells: Cells, parser: ColumnParser) -> tuple[Floats, list[Finding]]:
         """Its values in new rows. A few unknown ones count as missing, but a recoded column is refused."""
-        cells = self._as_typed(cells)
+        if self.part is not None and self.part != "filled":
+            days, findings = Feature(self.column, "date", order=self.order, strays=self.strays).read(cells, parser)
+            return place_in(self.part, days), findings
+        cells, known = self._as_typed(cells), set(self.strays)
         found = parser.like(Variable(values=_NO_VALUES, **{name: getattr(self, name) for name in _TYPING}), cells)
-        if not (strays := sorted(set(found.strays) - set(self.strays))):
+        if not (strays := [each for each in found.strays if _checksum(each) not in known]):
             return found.values, []
-        usual = listing(self.categories.levels) if self.categories and not self.part else f"{found.kind}s"
+        usual = listing(self.categories.levels) if self.categories else f"{found.kind}s"
         finding = f"{quoted(self.column)} holds {listing(strays)}, where the training rows hold {usual}."
         if self._is_recoded(found.present(), int(is_among(as_text(cells), strays).sum())):
             raise StudyError(f"{parser.file}: {finding} Write its values as they were, or leave new ones empty.")
@@ -103,6 +107,10 @@ class Feature:
 
 
 _TYPING = ("name", "kind", "categories", "order", "unit", "source", "part")
+
+
+def _checksum(cell: str) -> str:
+    return f"{crc32(cell.encode()):08x}"
 
 
 def _dtype(variable: Variable, stored_as: pa.DataType) -> str | None:
@@ -146,6 +154,12 @@ class Features:
     def with_scores(self, names: Collection[str]) -> "Features":
         """With only these scores, so that new rows need no others."""
         return replace(self, scores=tuple(each for each in self.scores if each.name in names)) if self.scores else self
+
+    def reading_only(self, names: Collection[str]) -> "Features":
+        """With the other features as bare names, which keep their places but tell nothing of their values."""
+        return replace(
+            self, features=tuple(each if each.name in names else Feature(each.name) for each in self.features)
+        )
 
     def of_sheet(self, sheet: Sheet, classes: tuple[str, ...]) -> tuple[Table, list[Finding]]:
         """A table of the sheet's rows, whose target is unknown, and warnings about values that count as missing."""

@@ -62,6 +62,7 @@ def with_labels(sheet: Sheet, labels: Sheet, target: str | None) -> Sheet:
         columns=columns,
         target=next(iter(added)) if len(added) == 1 else None,
         positives=sheet.positives | labels.positives,
+        labelled=sheet.labelled | labels.labelled,
         findings=findings,
     )
 

@@ -34,6 +34,7 @@ class Prepared:
     """Reads new rows as the table's were read."""
     columns: tuple[str, ...]
     """All of the file's, in its order."""
+    reading: dict[str, Any]
 
 
 def prepare(request: Request) -> tuple[Table, Summary]:
@@ -79,7 +80,8 @@ def read_dataset(request: Request) -> Prepared:
         parts.append(test)
     annotations[0] = annotations[0].at(training.file_rows)
     table = annotated(_table(parts, groups, features.columns), annotations, roles)
-    return Prepared(table, _summary(table, parts, left_out, details, sources, roles), features, tuple(types))
+    summary = _summary(table, parts, left_out, details, sources, roles)
+    return Prepared(table, summary, features, tuple(types), sources.reading)
 
 
 def _features(training: Rows, types: dict[str, Any], roles: Roles, parser: ColumnParser) -> Features:

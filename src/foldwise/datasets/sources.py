@@ -15,7 +15,7 @@ from foldwise.datasets.reading.names import find, fold, listing, squash
 from foldwise.datasets.reading.sheet import Sheet, check_size
 from foldwise.datasets.typing.target import target_column
 from foldwise.errors import StudyError
-from foldwise.settings.datasets import Request, Source
+from foldwise.settings.datasets import Request
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,19 @@ class Sources:
     first_test_row: int = 0
     """Its number in its file."""
     credit: str | None = None
+    unnamed: tuple[str, ...] = ()
+    """The columns of a data file that has no header."""
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """What it takes to read other rows as the training rows were read, as JSON values."""
+        return {
+            "header": self.training.has_header,
+            "unnamed": self.unnamed,
+            "labelled": dict(sorted(self.training.labelled.items())),
+            "transposed": self.request.transpose,
+            **self.request.model_dump(include={"encoding", "dates"}),
+        }
 
 
 def read_sources(request: Request) -> Sources:
@@ -35,7 +48,8 @@ def read_sources(request: Request) -> Sources:
     if request.test and request.test_rows:
         raise StudyError("`test` and `test_rows` both name an outside test set. Remove one of them.")
     hint = None if request.target in (None, "first", "last") else str(request.target)
-    said = reading_hints(request)
+    catalog = Path(request.catalog) if request.catalog else None
+    said: dict[str, Any] = {"encoding": request.encoding, "catalog": catalog, "transposed": request.transpose}
     if request.path:
         training, credit = read_sheet(Path(request.path), hint, sheet=request.sheet, besides=test_sheet, **said), None
     elif test_sheet:
@@ -44,8 +58,9 @@ def read_sources(request: Request) -> Sources:
         named = load_openml(request) if request.openml else load_named(request)
         training, request, credit = named.sheet, named.request, named.credit
     labels = read_sheet(Path(request.labels), hint, encoding=request.encoding) if request.labels else None
+    unnamed = () if training.has_header else tuple(name for name in training.columns if name != training.row_names)
     training = with_labels(training, labels, hint) if labels else training
-    sources = Sources(request, target_column(training, request.target), training, credit=credit)
+    sources = Sources(request, target_column(training, request.target), training, credit=credit, unnamed=unnamed)
     if request.test_rows:
         return _hold_out(sources, request.test_rows)
     if not request.test:
@@ -53,18 +68,13 @@ def read_sources(request: Request) -> Sources:
     path = test_file or Path(str(request.path))
     if request.path and path.resolve() == Path(request.path).resolve() and test_sheet in (None, request.sheet):
         raise StudyError(f"`test` names the training rows of {path.name} themselves. Name another file or sheet.")
+    said["labelled"] = training.labelled
     test = read_sheet(path, sources.target if training.has_header else None, sheet=test_sheet, **said)
     if labels and find(sources.target, list(test.columns)) is None:
         test = with_labels(test, labels, hint)
     test.file += f" (sheet '{test_sheet}')" if test_sheet else ""
     check_size(f"{training.file} with {test.file}", len(training) + len(test), len(training.columns))
     return replace(sources, test=replace(test, columns=_aligned(test, training)))
-
-
-def reading_hints(source: Source) -> dict[str, Any]:
-    """The arguments of `read_sheet` that hold for all of a dataset's data files."""
-    catalog = Path(source.catalog) if source.catalog else None
-    return {"encoding": source.encoding, "catalog": catalog, "transposed": source.transpose}
 
 
 def require_columns(test: Sheet, names: list[str]) -> None:

@@ -84,12 +84,7 @@ class _FinalFit:
         if request.path and file_digest(Path(request.path)) not in self.dataset.digest:
             raise StudyError(f"{request.path} changed after the study ran. Give the command again.")
         sources = {str(source) for path in self.import_paths for source in admit(path, self.folder)[1]}
-        reading = {
-            "header": prepared.summary.details.get("header", True),
-            "transposed": request.transpose,
-            **request.model_dump(include={"encoding", "dates"}),
-        }
-        about = self.about | {"reading": reading}
+        about = self.about | {"reading": prepared.reading}
 
         def own_modules() -> list[Any]:
             return [each for each in list(sys.modules.values()) if getattr(each, "__file__", None) in sources]

@@ -99,4 +99,10 @@ def _unpickled(archive: zipfile.ZipFile, path: Path, classes: list[str], trust: 
             f"{path} holds a pickle (it says of {printable(', '.join(classes))}), which can run any code. "
             "If you trust whoever made the file, add --trust, or trust=True in Python."
         )
-    return pickle.loads(archive.read(PICKLE))
+    try:
+        return pickle.loads(archive.read(PICKLE))
+    except (AttributeError, TypeError, ValueError, pickle.UnpicklingError) as error:
+        raise StudyError(
+            f"{path} holds a pickle that these libraries cannot open ({error}). Install the versions that its "
+            f"{ABOUT} lists, or save it again with `foldwise fit`."
+        ) from None

@@ -12,7 +12,7 @@ import numpy as np
 
 from foldwise.datasets.features import Features
 from foldwise.datasets.reading.cells import from_values
-from foldwise.datasets.reading.names import require, unique_names
+from foldwise.datasets.reading.names import POSITION_NAME, require, unique_names
 from foldwise.datasets.reading.sheet import Sheet
 from foldwise.datasets.typing.variables import ColumnParser
 from foldwise.errors import StudyError
@@ -72,9 +72,27 @@ class SavedModel:
         """The scores, the labels where there are classes, and what the user should know of these rows."""
         table, remarks = self._table(sheet)
         rows = np.arange(len(table))
-        scores = self.model.predict(table, rows)
-        labels = labels_of(self.model, table, rows, scores, self.prior) if table.classes else None
+        try:
+            scores = self.model.predict(table, rows)
+            labels = labels_of(self.model, table, rows, scores, self.prior) if table.classes else None
+        except Exception as error:
+            if not self.about["pickled"]:
+                raise
+            cause = f"{type(error).__name__}: {error}".partition("\n")[0]  # as of a gap that a pipeline cannot fill
+            raise StudyError(f"the model's estimator failed on {sheet.file} ({cause}). Check those rows.") from error
         return scores, labels, remarks
+
+    def paired(self, names: list[str], file: str) -> list[str]:
+        """The training file's names for these columns. If it had no header, they are paired by position."""
+        if not (unnamed := self.about["reading"].get("unnamed")):
+            return names
+        for own in (unnamed, [name for name in unnamed if name != self.about["target"]]):
+            if len(own) == len(names):
+                return own
+        raise StudyError(
+            f"{file} has {len(names):,} columns, and the training file had {len(unnamed):,} and no header. Give the "
+            "same columns in the same order, with or without the target."
+        )
 
     def _of_frame(self, frame: "pd.DataFrame") -> tuple[Floats, Ints | None]:
         from foldwise.datasets.reading.dataframes import required_cells
@@ -82,6 +100,7 @@ class SavedModel:
         if not hasattr(frame, "iloc"):
             raise StudyError("X should be a pandas DataFrame, since the model finds its columns by name.")
         names = unique_names(map(str, frame.columns))
+        names = names if any(map(POSITION_NAME.fullmatch, names)) else self.paired(names, "X")
         places = self._read.places(names, "X").tolist()
         places += [names.index(require(name, names, "X", role, "column")) for role, name in self._roles.items()]
         columns = {names[j]: required_cells(frame.iloc[:, j], names[j]) for j in dict.fromkeys(places)}

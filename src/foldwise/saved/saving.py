@@ -53,7 +53,9 @@ def fit_and_save(
     }
     parts = {
         "model": model,
-        "features": features.with_scores([vars(kind).get("column", "") for kind in kinds]).to_json(),
+        "features": features.reading_only(reads)
+        .with_scores([vars(kind).get("column", "") for kind in kinds])
+        .to_json(),
         "prior": sample.prior(table),
         "extent": Extent.of(table.x[: len(sample)], numeric),
     }

@@ -18,7 +18,7 @@ from foldwise.datasets.reading.cells import (
     is_among,
     is_text,
 )
-from foldwise.datasets.reading.names import counted, fold, quoted, squash, unique_names
+from foldwise.datasets.reading.names import POSITION_NAME, counted, fold, quoted, squash, unique_names
 from foldwise.datasets.reading.sheet import Hints, Sheet, note
 from foldwise.datasets.typing.numbers import parse_numbers
 from foldwise.records.arrays import Bools
@@ -57,6 +57,8 @@ def find_layout(head: Sequence[Row], hints: Hints) -> Layout:
     gaps = np.diff([*indices, indices[-1] + 1, indices[-1] + 2]) > 1
     find = grid.sample_names_and_start if hints.transposed else grid.header_and_start
     header, start = find(hints.target, gaps[:-1] & ~gaps[1:])
+    if not (hints.header or hints.transposed or header is None or grid.surely_names(header)):
+        header, start = None, header
     findings = []
     if above := start if header is None else header:
         findings.append(note(f"Skipped {counted(above, 'row')} above the table, from {_first_cell(rows[0])}."))
@@ -128,19 +130,21 @@ class _Grid:
         known = bool(cells) or self.recurring(index, self.labels) > 0
         return len(self.rows[index]) == self.width and known and all(map(_is_figure, cells))
 
+    def surely_names(self, index: int) -> bool:
+        """Whether the row has words above most figures, or the names that pandas or foldwise give by position."""
+        row, cells = self.rows[index], self.cells(index, self.figures)
+        counts = len(row) > 2 and [cell for cell in row if cell] in (_count_to(len(row)), _count_to(len(row) - 1))
+        return counts or 2 * sum(map(_is_name, cells)) > len(cells) or all(map(POSITION_NAME.fullmatch, row))
+
     def is_header(self, index: int) -> bool:
-        row = self.rows[index]
-        if len(row) > 2 and [cell for cell in row if cell] in (_count_to(len(row)), _count_to(len(row) - 1)):
+        if self.surely_names(index):
             return True
         cells = self.cells(index, self.figures)
-        named = sum(not _is_absent(cell) and any(map(str.isalpha, cell)) and not _is_figure(cell) for cell in cells)
         if not self.figures:
             judged = self.labels or self.words
             return 2 * self.recurring(index, judged) <= len(judged)
-        if 2 * named > len(cells):
-            return True
         named_by_numbers = bool(self.labels) and _rise(cells)
-        return (named > 0 or named_by_numbers) and not self.recurring(index, self.words)
+        return (any(map(_is_name, cells)) or named_by_numbers) and not self.recurring(index, self.words)
 
     def is_units(self, index: int) -> bool:
         cells = self.cells(index, self.figures)
@@ -214,6 +218,10 @@ def _rise(cells: Row) -> bool:
 
 def _is_figure(cell: str) -> bool:
     return FIGURE.fullmatch(cell) is not None
+
+
+def _is_name(cell: str) -> bool:
+    return not _is_absent(cell) and any(map(str.isalpha, cell)) and not _is_figure(cell)
 
 
 def _is_absent(cell: str) -> bool:

@@ -10,6 +10,7 @@ from foldwise.errors import StudyError, suggest
 
 LISTED = 5
 SHOWN_LENGTH = 60
+POSITION_NAME = re.compile(r"column\d+")
 
 
 def tidy(text: str) -> str:

@@ -48,7 +48,7 @@ def read_r_data(path: Path, file: str, hints: Hints) -> Sheet:
     if wanted is None and len(frames) > 1:
         raise StudyError(f"{file} holds the tables {listing(list(frames), 20)}. Choose one with `sheet` (--sheet).")
     name = next(iter(frames)) if wanted is None else require(wanted, list(frames), file, "sheet` or `test", "table")
-    return _sheet(frames[name], file)
+    return _sheet(frames[name], file, hints)
 
 
 def _content(path: Path, file: str, encoding: str | None) -> Any:
@@ -109,7 +109,7 @@ def _as_frame(value: Any) -> _Frame | None:
     return _Frame(dict(zip(names, _floats(value).T, strict=True)), None if rows is None else rows.to_numpy(str))
 
 
-def _sheet(frame: _Frame, file: str) -> Sheet:
+def _sheet(frame: _Frame, file: str, hints: Hints) -> Sheet:
     named = {str(name): values for name, values in frame.columns.items()}
     if frame.row_names is not None and frame.row_names.dtype.kind == "U":
         named = {"": frame.row_names} | named  # as write.csv() has them
@@ -119,7 +119,7 @@ def _sheet(frame: _Frame, file: str) -> Sheet:
     check_size(file, len(sheet), len(cells))
     if nested := [name for name in cells if name not in sheet.columns]:
         sheet.findings.append(warning(f"Left out {listing(nested)}, whose cells are lists, records or bytes."))
-    apply_labels(sheet, {name: each.labels for name, each in columns.items() if isinstance(each, _Labelled)})
+    apply_labels(sheet, {name: each.labels for name, each in columns.items() if isinstance(each, _Labelled)}, hints)
     return sheet
 
 

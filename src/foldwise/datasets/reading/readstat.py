@@ -43,6 +43,6 @@ def read_readstat(path: Path, file: str, program: str, function: str, hints: Hin
     sheet = sheet_of(frame, file, program)
     names = dict(zip(about.column_names, unique_names(about.column_names), strict=True))
     apply_labels(
-        sheet, {names[name]: formats[each] for name, each in about.variable_to_label.items() if each in formats}
+        sheet, {names[name]: formats[each] for name, each in about.variable_to_label.items() if each in formats}, hints
     )
     return sheet

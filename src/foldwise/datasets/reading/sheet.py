@@ -1,5 +1,6 @@
 """A file's columns, before they are typed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -26,6 +27,8 @@ class Sheet:
     """The column that is known to name the rows."""
     positives: dict[str, str] = field(default_factory=dict)
     """For each column of 0 and 1 that has value labels, the label of 1."""
+    labelled: dict[str, bool] = field(default_factory=dict)
+    """For each column that has value labels, whether they stand in place of its codes."""
     separator: str | None = None
     findings: list[Finding] = field(default_factory=list)
 
@@ -51,6 +54,10 @@ class Hints:
     encoding: str | None = None
     catalog: Path | None = None
     transposed: bool = False
+    header: bool = True
+    """Whether to expect one. If not, only names above numbers are taken for it."""
+    labelled: Mapping[str, bool] = field(default_factory=dict)
+    """As in the training sheet, whose rows may hold other codes."""
 
 
 def note(message: str) -> Finding:

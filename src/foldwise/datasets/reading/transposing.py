@@ -26,7 +26,7 @@ def transposed(sheet: Sheet) -> Sheet:
     if 0 < 2 * len(words) < len(columns):
         findings.append(note(f"Left out {listing(words)}: words among the samples' numbers describe the features."))
         columns = {name: columns[name] for name in columns if name not in words}
-    if len(columns) < 2:
+    if len(sheet.columns) < 2:
         raise StudyError(
             f"{sheet.file} has {counted(len(columns), 'column')} of samples. Check the file's separator, or remove "
             "`transpose` (--transpose)."

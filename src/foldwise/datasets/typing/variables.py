@@ -275,7 +275,8 @@ def part_name(column: str, part: str) -> str:
 
 def calendar_parts(variable: Variable) -> list[Variable]:
     """A date's month, weekday and hour, as far as they vary. Any other variable has none."""
-    return [_part_of(variable, cycle) for cycle in cycles_of(variable.values)] if variable.kind == "date" else []
+    cycles = cycles_of(variable.values) if variable.kind == "date" else []
+    return [replace(_part_of(variable, cycle), strays=variable.strays) for cycle in cycles]
 
 
 def _part_of(date: Variable, cycle: Cycle) -> Variable:
