@@ -108,3 +108,12 @@ def test_nested_folds_of_a_few_rows_give_a_value_or_a_note_and_no_certainty(rows
     assert (tables["estimates"].query("value.isna() or low.isna()").note != "").all()
     assert not (tables["comparisons"].p == 0).any()
     assert tables["shortlist"].groupby("measure").on_shortlist.any().all()
+
+
+def test_probabilities_of_0_and_1_get_the_interval_of_error_for_the_brier_score_and_none_for_calibration():
+    panel = guessed_panel(table_of(), "nested", {"repeats": 2}, skills=[1])
+    own = panel.predictions["m0"]
+    tables = evaluate(replace(panel, predictions={"m0": replace(own, scores=np.eye(2)[own.labels])}))
+    error, brier, intercept = (estimate(tables, "m0", name) for name in ("error", "brier", "calibration_intercept"))
+    assert brier.high - brier.low == pytest.approx(error.high - error.low, rel=0.1)
+    assert np.isnan(intercept.low) and "0 or 1" in intercept.note

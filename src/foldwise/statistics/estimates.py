@@ -54,7 +54,7 @@ def binomial_interval(share: float, trials: float, alpha: float) -> tuple[float,
 
 def interval(name: str, measured: Measured, result: ResampleResult) -> tuple[float, float]:
     design, alpha, value = result.design, result.panel.judging.alpha, measured.value
-    if not design.inference.has_intervals:
+    if not design.inference.has_intervals or _rests_on_clipping(name, result):
         return nan, nan
     is_one_share = name in ERRORS or (name in SHARES and len(result.panel.classes) == 2)
     if is_one_share and design.rows_are_alike and not design.inference.has_splits:
@@ -65,7 +65,7 @@ def interval(name: str, measured: Measured, result: ResampleResult) -> tuple[flo
             return binomial_interval(value, measured.trials, alpha)
         return max(value - reach, 0), min(value + reach, 1)
 
-    found = variance(name, measured.spread, design, measured.cut)
+    found = variance(name, measured.alone, design, measured.cut)
     low, high = interval_around(name, value, float(found.total), float(found.df), measured.trials, alpha)
     if name in (*SHARES, "balanced_error") and design.nesting is None and not isnan(low + measured.trials):
         floor = binomial_interval(value, measured.trials, alpha)
@@ -98,10 +98,16 @@ def interval_around(
     return min(max(low, least), value), max(min(high, most), value)
 
 
+def _rests_on_clipping(name: str, result: ResampleResult) -> bool:
+    return name in ("calibration_slope", "calibration_intercept") and result.is_all_or_nothing
+
+
 def _notes(name: str, result: ResampleResult, has_interval: bool) -> Iterator[str]:
     design, judging, needs = result.design, result.panel.judging, MEASURES[name].needs
     if design.inference in _SCHEME_NOTES:
         yield _SCHEME_NOTES[design.inference]
+    elif _rests_on_clipping(name, result):
+        yield "no interval, as every probability is 0 or 1, and the value rests on how those are clipped"
     elif not has_interval:
         yield "too few test rows, groups or splits for an interval"
     if needs == "scores" and (lost := int(((result.tested.class_weights > 0).sum(axis=1) < 2).sum())):

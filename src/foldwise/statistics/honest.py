@@ -34,7 +34,7 @@ def honest_score(measure: str, measured: Mapping[str, Measured], design: Design,
 
     value, shares = float(np.clip(value, *MEASURES[measure].bounds)), picks.mean(axis=1)
     picked = [own for own, share in zip(measured.values(), shares, strict=True) if share]
-    variances = [variance(measure, own.spread, design, own.cut) for own in picked]
+    variances = [variance(measure, own.alone, design, own.cut) for own in picked]
     # The pick is unsure too, and by about as much as it flatters.
     flattery = value - shares @ spread.value
     squared = shares[shares > 0] @ [each.total for each in variances] + flattery**2

@@ -26,6 +26,9 @@ COARSENESS = {"mcc": 8, "kappa": 8}
 @dataclass(frozen=True, eq=False)
 class Measured:
     spread: Spread
+    """For its difference from another model."""
+    alone: Spread
+    """For its own interval. The class shares move all models' errors much alike, so there they count only here."""
     trials: float
     """How many distinct rows the measure rests on; NaN for a measure that counts no rows."""
     cut: float
@@ -59,17 +62,27 @@ def measure_all(result: ResampleResult, names: Iterable[str] | None = None) -> d
             members = trials / tested.n_classes * design.units * design.n_test.mean() / design.rows**2
             scale = np.sqrt(1 + 2 / members)
             spread = replace(spread, units=scale * spread.units, singles=scale * spread.singles)
-        elif crossing and needs == "labels" and name not in (*ERRORS, "cost"):
+        alone = spread
+        if crossing and _follows_labels(name, result):
             slope = class_shares.slope(name, *crossing, tested.positive)
             units, singles = spread.units + slope * log_odds.units, spread.singles + slope * log_odds.singles
-            spread = replace(spread, units=units, singles=singles)
-        measured[name] = Measured(spread, trials, cut_variance(name, result), grain)
+            alone = replace(spread, units=units, singles=singles)
+            spread = alone if needs == "labels" and name not in (*ERRORS, "cost") else spread
+        measured[name] = Measured(spread, alone, trials, cut_variance(name, result), grain)
     return measured
 
 
 def measures_of(result: ResampleResult) -> list[str]:
     task = task_of(len(result.panel.classes)).name
     return [name for name, kind in MEASURES.items() if kind.task == task and kind.needs]
+
+
+def _follows_labels(name: str, result: ResampleResult) -> bool:
+    """Whether the confusion matrix alone gives the measure."""
+    kind, t = MEASURES[name], result.tested
+    if kind.needs == "probabilities":
+        return kind.better is not None and result.is_all_or_nothing
+    return kind.needs == "labels" and (name != "cost" or (t.costs is None and t.priors is None))
 
 
 def _delong_deviations(t: Tested) -> Floats:

@@ -49,6 +49,11 @@ class ResampleResult:
         """Whether the dataset's threshold and costs may not decide anew from the model's scores."""
         return "probabilities" in self.lacks or bool(self.stored.has_threshold.any())
 
+    @cached_property
+    def is_all_or_nothing(self) -> bool:
+        """Whether every probability is 0 or 1, as an unpruned tree's are."""
+        return bool(self.panel.classes) and bool(((self.tested.scores == 0) | (self.tested.scores == 1)).all())
+
     @property
     def draws_its_cut(self) -> bool:
         """Whether its labels follow the training set, as those of a column of probabilities do not."""
