@@ -3,7 +3,7 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
-from foldwise.datasets.reading.any_format import read_columns
+from foldwise.datasets.reading.any_format import read_sheet
 from foldwise.datasets.reading.dataframes import write_frame
 
 
@@ -46,7 +46,7 @@ def test_every_kind_of_column_is_read(load, tmp_path, said):
 def test_names_become_distinct_text_and_a_named_index_a_column(tmp_path):
     frame = pd.DataFrame(np.eye(4), columns=[0, "a", "a", ("b", 1)], index=pd.Index(list("ppqq"), name="who"))
     written(frame, tmp_path)
-    assert read_columns(tmp_path / "frame").column_names == ["who", "0", "a", "a (2)", "b 1"]
+    assert list(read_sheet(tmp_path / "frame").columns) == ["who", "0", "a", "a (2)", "b 1"]
 
 
 def test_the_same_content_gives_the_same_bytes(noise, tmp_path):

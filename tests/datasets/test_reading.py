@@ -4,16 +4,19 @@ import gzip
 import io
 import lzma
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from foldwise.datasets.prepare import prepare
-from foldwise.datasets.reading.any_format import read_columns
+from foldwise.datasets.reading.any_format import read_sheet
+from foldwise.datasets.reading.cells import as_text
 from foldwise.errors import StudyError
 from foldwise.settings import limits
 from foldwise.settings.datasets import Request
@@ -112,6 +115,10 @@ def test_a_target_by_position_works_with_and_without_a_header(load, rows, target
 
 def test_a_column_of_that_name_wins_over_a_position(load):
     assert load("last,b\nu,1.5\nv,2.5\nu,3.5\n", target="last")[1].target == "last"
+
+
+def read_columns(path):
+    return pa.table({name: as_text(cells) for name, cells in read_sheet(Path(path)).columns.items()})
 
 
 @pytest.mark.parametrize(

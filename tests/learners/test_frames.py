@@ -77,3 +77,32 @@ def test_a_column_that_was_left_out_is_left_out_of_the_pipeline_too(table):
         return GridSearchCV(make_pipeline(make_column_transformer(*steps), LogisticRegression()), {}, cv=2)
 
     assert FrameAdapter("", make).fit(table, everything(table), 1).estimator.best_estimator_[-1].coef_.shape == (1, 1)
+
+
+@pytest.fixture(scope="module")
+def with_gaps(tmp_path_factory):
+    """A user's X, and its table, which lacks two of the columns."""
+    own = pd.DataFrame(RANDOM.normal(size=(80, 3)), columns=list("cab")).assign(kind=RANDOM.integers(3, size=80))
+    own = own.assign(patient_id=np.arange(80), flat=1)[["patient_id", "c", "flat", "kind", "a", "b"]]
+    whole = own.copy()
+    whole.insert(2, "y", RANDOM.integers(2, size=80))
+    write_frame(whole, path := tmp_path_factory.mktemp("frames") / "d.parquet")
+    return own, prepare(Request(path=str(path), target="y", group="none"))[0]
+
+
+@pytest.mark.parametrize(
+    "asked", [[1, 4], np.array([3]), [-1], slice(3, None), slice("a", "b"), [False, True, False, True, False, False]]
+)
+def test_positions_mean_the_users_columns_though_the_audit_left_some_out(with_gaps, asked):
+    def make():
+        return make_pipeline(make_column_transformer((StandardScaler(), asked)), LogisticRegression())
+
+    own, table = with_gaps
+    found = FrameAdapter("", make).fit(table, everything(table), 1).predict(table, np.arange(80))
+    np.testing.assert_allclose(found, make().fit(own, table.y).predict_proba(own))
+
+
+def test_so_do_the_positions_of_an_estimators_categorical_columns(with_gaps):
+    made = imported("sklearn.ensemble.HistGradientBoostingClassifier", {"categorical_features": [3], "max_iter": 1})
+    fitted = made.fit(with_gaps[1], everything(with_gaps[1]), 1).estimator
+    assert list(fitted.feature_names_in_[fitted.is_categorical_]) == ["kind"]

@@ -131,3 +131,9 @@ def test_rows_that_a_foreign_estimator_cannot_take_get_a_message(data, tmp_path)
     made = Recipe(type="sklearn.linear_model.LogisticRegression", settings={"params": {}, "input": "frame"})
     with pytest.raises(StudyError, match=r"failed on X \(ValueError: Input X contains NaN"):
         fitted(tmp_path, "d.csv", made, target="y")[0].predict(data.assign(a=np.nan))
+
+
+def test_no_rows_get_no_predictions(data, tmp_path):
+    data.to_csv("d.csv", index=False)
+    saved = fitted(tmp_path, "d.csv", recipe("mlp", epochs=1), target="y")[0]
+    assert (saved.predict(data[:0]).shape, saved.predict_proba(data[:0]).shape) == ((0,), (0, 2))

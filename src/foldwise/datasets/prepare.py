@@ -85,7 +85,7 @@ def read_dataset(request: Request) -> Prepared:
 
 
 def _features(training: Rows, types: dict[str, Any], roles: Roles, parser: ColumnParser) -> Features:
-    places = {name: place for place, name in enumerate(types)}
+    places = {name: place for place, name in enumerate(name for name in types if name != roles.target)}
     features = [Feature.of(each, places[each.column], types[each.column]) for each in training.features]
     scores = [replace(Feature.of(training.aside[name]), name=name, source=own) for name, own in roles.scores.items()]
     return Features(tuple(features), tuple(scores), parser.source.missing, parser.decimal)

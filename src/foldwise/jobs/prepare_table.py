@@ -34,7 +34,7 @@ def prepare_table(request: Request, digests: Mapping[Path, str], output: Path) -
         all_rows=key_of(inside, _digest(table, slice(len(rows), None))),
         aside={name: hashlib.sha256(values.tobytes()).hexdigest() for name, values in table.aside.items()},
         sites=hashlib.sha256(table.site.codes[rows].tobytes()).hexdigest() if table.site else "",
-        frame=key_of([(each.name, each.dtype) for each in sorted(table.columns, key=lambda each: each.position or 0)]),
+        frame=key_of([(each.position, each.dtype) for each in table.columns]),
         width=sum(min(len(column.levels or " "), WIDEST_CATEGORY) for column in table.columns),
         moments=0 if table.time is None else len(np.unique(start_times(table, rows))),
         fold_faults={name: fault for name, fault in faults.items() if fault},

@@ -56,7 +56,7 @@ class FrameAdapter:
 
     def fit(self, table: Table, sample: Sample, seed: Seed) -> Model:
         estimator, frame = self.make(), frame_of(table, sample.rows)
-        keep_to(estimator, set(frame.columns))
+        keep_to(estimator, table)
         try:
             return fit_estimator(self.path, estimator, frame_of, frame, table, sample, seed)
         except StudyError:

@@ -148,7 +148,8 @@ def audited_features(
     sheet = Sheet("X", "DataFrame", dict(cells))
     parser = ColumnParser(sheet, request)
     chosen = screen_columns(sheet, assign_roles(sheet, "", request), parser)
-    places = {name: j for j, name in enumerate(names)}
+    target = _matching([settings.target], names)
+    places = {name: j for j, name in enumerate(name for name in names if name not in target)}
     features = tuple(Feature.of(each, places[each.column], cells[each.column].type) for each in chosen.features)
     read_aside = tuple(Feature(name, source=find(name, names)) for name in aside["score_columns"] if find(name, names))
     return Features(features, read_aside, request.missing, parser.decimal), chosen.findings

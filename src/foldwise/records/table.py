@@ -19,7 +19,7 @@ class Column:
     levels: tuple[str, ...] | None = None
     """A categorical column's values, in an order that no row influences. None for a numeric column."""
     position: int | None = field(default=None, compare=False)
-    """Its place among the columns of its file. None for one that foldwise derived."""
+    """Its place among the columns of its file, without the target. None for one that foldwise derived."""
     dtype: str | None = field(default=None, compare=False)
     """How pandas would hold it, if not as floats: `integer`, `date`, `boolean`, `category` or `text`."""
 

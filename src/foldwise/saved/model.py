@@ -72,6 +72,8 @@ class SavedModel:
         """The scores, the labels where there are classes, and what the user should know of these rows."""
         table, remarks = self._table(sheet)
         rows = np.arange(len(table))
+        if not len(rows):
+            return np.empty((0, table.outputs)), rows if table.classes else None, remarks
         try:
             scores = self.model.predict(table, rows)
             labels = labels_of(self.model, table, rows, scores, self.prior) if table.classes else None

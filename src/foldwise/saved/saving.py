@@ -31,8 +31,8 @@ def fit_and_save(
     `own_modules` tells, after the fit, which of the user's modules must travel with a pickle.
     """
     sample, judging, summary = final_sample(table), dataset.judging, dataset.summary
-    model = build(recipe).fit(table, sample, final_seed(judging.seed))
-    model = decided(model, table, sample.prior(table), judging, judging.positive, judging.measure)
+    fitted = build(recipe).fit(table, sample, final_seed(judging.seed))
+    model = decided(fitted, table, sample.prior(table), judging, judging.positive, judging.measure)
 
     kinds = [part.kind for part in recipe.parts()]
     reads = set(model.selected or recipe.columns or summary.features) if any(kind.learns for kind in kinds) else set()
@@ -43,7 +43,7 @@ def fit_and_save(
         "target": summary.target,
         "classes": table.classes,
         "positive": judging.positive,
-        "threshold": judging.threshold,
+        "threshold": None if model is fitted else judging.threshold,
         "rows": len(sample),
         "reads": [name for name in summary.features if name in reads],
         "group": summary.group if "group" in roles else None,

@@ -11,7 +11,6 @@ from typing import Any
 import pyarrow as pa
 from python_calamine import CalamineError
 
-from foldwise.datasets.reading.cells import as_text
 from foldwise.datasets.reading.excel import read_workbook
 from foldwise.datasets.reading.libsvm import is_libsvm, read_libsvm
 from foldwise.datasets.reading.parquet import read_parquet
@@ -46,12 +45,6 @@ def read_sheet(path: Path, target: str | None = None, **said: Any) -> Sheet:
     if not len(table):
         raise StudyError(f"{path.name} has no data rows. Check that the export was complete.")
     return transposed(table) if hints.transposed else table
-
-
-def read_columns(path: Path | str, known_column: str | None = None) -> pa.Table:
-    """The file's table as text, with "" for an empty cell. `known_column` helps to find the header."""
-    columns = read_sheet(Path(path), known_column).columns
-    return pa.table({name: as_text(columns.pop(name)) for name in list(columns)})
 
 
 def _read(path: Path, file: str, scratch: Path, hints: Hints) -> Sheet:

@@ -44,8 +44,7 @@ def frame_of(table: Table, rows: Ints) -> "pd.DataFrame":
     """The features in the order of their file, with their gaps, and without those that foldwise derived."""
     import pandas as pd
 
-    placed = sorted((column.position, j) for j, column in enumerate(table.columns) if column.position is not None)
-    order = [j for _, j in placed] or list(range(len(table.columns)))
+    order = _order(table)
     frame = pd.DataFrame(
         table.x[np.ix_(rows, np.array(order, np.int64))], columns=[table.columns[j].name for j in order]
     )
@@ -53,6 +52,11 @@ def frame_of(table: Table, rows: Ints) -> "pd.DataFrame":
         if table.columns[j].levels is not None or table.columns[j].dtype is not None:
             frame.isetitem(place, _typed(table.columns[j], table.x[rows, j]))
     return frame
+
+
+def _order(table: Table) -> list[int]:
+    placed = sorted((column.position, j) for j, column in enumerate(table.columns) if column.position is not None)
+    return [j for _, j in placed] or list(range(len(table.columns)))
 
 
 def _typed(column: Column, values: Floats) -> Any:
@@ -73,18 +77,37 @@ def _typed(column: Column, values: Floats) -> Any:
 
 def named_columns(estimator: Any) -> list[str]:
     """The columns of the frame that the estimator asks for by name."""
-    wanted = [columns for picker in _pickers(estimator) for _, _, columns in picker.transformers]
-    return [name for columns in wanted for name in _names(columns)]
+    pickers = [part for part in _given_the_frame(estimator) if is_a(part, "ColumnTransformer")]
+    return [name for picker in pickers for _, _, columns in picker.transformers for name in _names(columns)]
 
 
-def keep_to(estimator: Any, present: set[str]) -> None:
-    """Let the estimator ask for no other columns. The audit, a view or a step may have left out some that it names."""
-    for picker in _pickers(estimator):
-        steps = []
-        for name, step, columns in picker.transformers:
-            named = _names(columns)
-            steps.append((name, step, columns if present.issuperset(named) else [c for c in named if c in present]))
-        picker.transformers = steps
+def keep_to(estimator: Any, table: Table) -> None:
+    """Let the estimator ask for the columns that it means, less those that the audit, a view or a step left out."""
+    columns = [table.columns[j] for j in _order(table)]
+    for part in _given_the_frame(estimator):
+        if is_a(part, "ColumnTransformer"):
+            part.transformers = [(name, step, _among(asked, columns)) for name, step, asked in part.transformers]
+        for name, asked in params_of(part).items():
+            if name in NAMING_COLUMNS and isinstance(asked, list | tuple):
+                part.set_params(**{name: _among(asked, columns)})
+
+
+def _among(asked: Any, columns: list[Column]) -> Any:
+    """A choice of the user's columns, by name, position or mask, as one of the frame's `columns`."""
+    if named := _names(asked):
+        present = {column.name for column in columns}
+        return asked if present.issuperset(named) else [name for name in named if name in present]
+    by_label = isinstance(asked, slice) and str in (type(asked.start), type(asked.stop))
+    if callable(asked) or by_label or columns[-1].position is None:
+        return asked
+    places = {column.position: place for place, column in enumerate(columns)}
+    width = columns[-1].position + 1
+    if isinstance(asked, slice):
+        positions = list(range(width)[asked])
+    else:
+        positions = (np.flatnonzero(asked) if np.asarray(asked).dtype == bool else np.ravel(asked)).tolist()
+    kept = [places[at] for each in positions if (at := each + width * (each < 0)) in places]
+    return kept[0] if kept and np.isscalar(asked) else kept
 
 
 def _names(columns: Any) -> list[str]:
@@ -92,13 +115,15 @@ def _names(columns: Any) -> list[str]:
     return [name for name in listed if isinstance(name, str)]
 
 
-def _pickers(part: Any) -> Iterator[Any]:
-    """The column transformers that get the frame itself, and not an earlier step's output."""
-    if is_a(part, "ColumnTransformer"):
-        yield part
-    elif is_a(part, "Pipeline"):
-        yield from _pickers(next((step for _, step in part.steps if not hasattr(step, "fit_resample")), None))
-    else:
+def _given_the_frame(part: Any) -> Iterator[Any]:
+    """The parts that get the frame itself, and not another's output."""
+    yield part
+    if is_a(part, "Pipeline"):
+        for _, step in part.steps:
+            yield from _given_the_frame(step)
+            if not hasattr(step, "fit_resample"):
+                return
+    elif not is_a(part, "ColumnTransformer"):
         for prefix, inner in parts_of(part).items():
-            if prefix.count("__") == 1:
-                yield from _pickers(inner)
+            if prefix.count("__") == 1 and prefix != "final_estimator__":
+                yield from _given_the_frame(inner)
