@@ -56,7 +56,7 @@ def coefficients(learner: Learner, table: Table, splits: Sequence[Split], seed: 
 
 def _terms(weights: Floats, encoding: Encoding, table: Table, rows: Ints) -> Iterator[dict[str, Any]]:
     """From the weights of the encoded columns, and then the intercept. A category is set against its first level."""
-    terms: dict[int, list[tuple[float, str, float | None]]] = {}
+    terms: dict[Any, list[tuple[float, str, float | None]]] = {}
     intercept = weights[-1]
     for j, weight, centre, factor in zip(encoding.numeric, weights, encoding.centre, encoding.factor, strict=False):
         terms[j] = [(weight * factor, "", float(weight))]

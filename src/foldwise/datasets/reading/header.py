@@ -58,7 +58,8 @@ def find_layout(head: Sequence[Row], hints: Hints) -> Layout:
     find = grid.sample_names_and_start if hints.transposed else grid.header_and_start
     header, start = find(hints.target, gaps[:-1] & ~gaps[1:])
     if not (hints.header or hints.transposed or header is None or grid.surely_names(header)):
-        header, start = None, header
+        start = header
+        header = None
     findings = []
     if above := start if header is None else header:
         findings.append(note(f"Skipped {counted(above, 'row')} above the table, from {_first_cell(rows[0])}."))
