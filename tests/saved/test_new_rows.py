@@ -137,3 +137,15 @@ def test_no_rows_get_no_predictions(data, tmp_path):
     data.to_csv("d.csv", index=False)
     saved = fitted(tmp_path, "d.csv", recipe("mlp", epochs=1), target="y")[0]
     assert (saved.predict(data[:0]).shape, saved.predict_proba(data[:0]).shape) == ((0,), (0, 2))
+
+
+@pytest.mark.parametrize("distinct", [3, ROWS])
+def test_times_of_day_are_the_same_in_every_format(data, tmp_path, distinct):
+    data = data.assign(at=pd.to_datetime(11 * (np.arange(ROWS) * 7 % distinct), unit="m").time)
+    data.to_parquet("d.parquet")
+    data.to_csv("d.csv", index=False)
+    for file, other in (("d.csv", "d.parquet"), ("d.parquet", "d.csv")):
+        saved, expected = fitted(tmp_path, file, target="y")
+        assert "at" in saved.needed
+        np.testing.assert_allclose(predicted(saved, tmp_path / other), expected)
+        np.testing.assert_allclose(saved.predict_proba(data)[:, 1], expected)

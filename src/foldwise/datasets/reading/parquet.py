@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from foldwise.datasets.reading.cells import Cells, as_text, is_number
@@ -35,7 +36,7 @@ def simplified(cells: Cells) -> Cells | None:
     if pa.types.is_duration(kind):
         return cells.cast(pa.duration("ms"), safe=False).cast(pa.int64())
     if pa.types.is_time(kind):
-        return cells.cast(pa.time32("ms"), safe=False).cast(pa.int32())
+        return pc.replace_substring_regex(as_text(cells), r"\.0+$", "")  # as a CSV file or a workbook has it
     if pa.types.is_float16(kind):
         return cells.cast(pa.float64())
     if is_number(cells) or pa.types.is_temporal(kind) or pa.types.is_boolean(kind):
