@@ -88,7 +88,7 @@ def _stored_tables(order: ReportOrder) -> Iterator[Tables]:
                 faults.append(f"what drives the recommended model could not be found: {reason}")
             elif explanation:
                 yield read_frames(explanation)
-        if reason := read_failure(evaluation) or (drawings and read_failure(drawings)):
+        if reason := read_failure(evaluation) or (read_failure(drawings) if drawings else None):
             faults.append(f"its tables or figures could not be made: {reason}")
         if faults:
             yield {"failures": pd.DataFrame([place | {"kind": "failed", "model": "", "message": m} for m in faults])}

@@ -107,9 +107,8 @@ class _Writer:
     def add(self, heading: Column, values: np.ndarray) -> list[Any]:
         """Add a column, with its levels in place of their codes. Returns what `_read_record` needs to undo that."""
         levels = heading.levels
-        known = values >= 0 if levels else None
         if levels and len(set(levels)) == len(levels) and values[~np.isnan(values)].min(initial=0) >= 0:
-            codes = pa.array(np.where(known, values, 0).astype(np.int32), mask=~np.asarray(known))
+            codes = pa.array(np.nan_to_num(values).astype(np.int32), mask=np.isnan(values))
             return [self._place(heading.name, pa.DictionaryArray.from_arrays(codes, pa.array(levels))), levels]
         return [self._place(heading.name, pa.array(values)), None]
 

@@ -116,7 +116,7 @@ def imports_in(source: str) -> tuple[str, ...]:
 
     A pattern does it, since parsing all that a study depends on would add half a second to each process.
     """
-    found = []
+    found: list[str] = []
     for parent, listed in _IMPORT.findall(source):
         items = re.sub(r"#.*|[()\\]", "", listed).split(",")
         names = [item.split()[0] for item in items if item.strip()]
