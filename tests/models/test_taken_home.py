@@ -143,3 +143,12 @@ def test_under_the_measure_cost_it_picks_the_cheapest_class(tmp_path):
     )
     model = foldwise.estimator("lda", study=study).fit(frame, frame["y"])
     np.testing.assert_array_equal(model.predict(frame) == "grade 10", model.predict_proba(frame)[:, 0] > 0.1)
+
+
+def test_an_ensemble_over_a_varied_model_has_all_its_variants(tmp_path):
+    (study := tmp_path / "study.yaml").write_text(
+        "datasets: {d: {path: elsewhere.csv}}\nlearners: {knn: {vary: {k: [1, 9]}}}\nensembles: {sum: {over: [knn]}}"
+    )
+    X, y = cohort()[["score"]], cohort()["y"]
+    members = [foldwise.estimator("knn", k=k).fit(X, y).predict_proba(X) for k in (1, 9)]
+    np.testing.assert_allclose(foldwise.estimator("sum", study=study).fit(X, y).predict_proba(X), np.mean(members, 0))

@@ -169,7 +169,7 @@ class Lookup:
         elif isinstance(settings, WithParams):
             resolve_name(f"{kind.implementation.partition(':')[0]}:check_names")(settings.params)
         over = settings.over if isinstance(settings, Combiner) else None
-        return replace(listed, settings=settings, members=over or listed.members)
+        return replace(listed, settings=settings, members=self.catalogue.with_variants(over or listed.members))
 
     def _keys(self, name: str) -> list[str]:
         return list(own_settings(self._find(name).settings))

@@ -1,6 +1,6 @@
 """A study's models by name: ensembles spread over their members, and resolved into recipes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from math import prod
@@ -66,7 +66,7 @@ class Catalogue:
                 over = getattr(entry.settings, "over", ())
                 if over is None:
                     over = entry.settings.default_members or learners
-                over = tuple(each for one in over for each in self._variants_of(one) or [one])
+                over = self.with_variants(over)
                 if entry.settings.role == "combines" and len(set(over)) < max(len(over), 1):
                     raise StudyError(f"{place}: `over` needs at least one model, and each only once.")
                 spread = [(name, over, entry.variant)]
@@ -85,6 +85,10 @@ class Catalogue:
                 )
         except StudyError as error:
             raise StudyError(f"{study.origin}: {error}") from None
+
+    def with_variants(self, names: Iterable[str]) -> tuple[str, ...]:
+        """The name of a model with `vary` stands for all its variants."""
+        return tuple(each for name in names for each in self._variants_of(name) or [name])
 
     def _variants_of(self, name: str) -> list[str]:
         known = {each: entry.variant for each, entry in self.study.models.items() if entry.settings.role != "wraps"}
