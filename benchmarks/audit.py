@@ -26,7 +26,7 @@ HARMLESS = {"id", "file"}
 @click.command()
 @click.option("--tables", default=40, help="For each kind of leak and of host table.")
 @click.option("--clean", default=1000, help="Tables of independent rows.")
-@click.option("--seed", default=4711)
+@click.option("--seed", default=9001)
 def audit(tables, clean, seed):
     """Plant leaks in generated and in real tables, and count what the audit does about them."""
     click.echo("| leak | tables | with a large leak | of those, caught | by a question | of the rest, caught |")

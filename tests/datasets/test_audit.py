@@ -55,12 +55,13 @@ def test_a_number_with_a_few_repeats_is_left_out_and_its_repeats_stay_together(l
     assert np.array_equal(table.groups[196:], table.groups[:4])
 
 
-def test_of_a_mostly_empty_code_the_models_see_whether_it_is_filled(load, save, noise):
-    filled = RANDOM.random(200) < 0.3
-    frame = noise().assign(cabin=np.where(filled, [f"C{i}" for i in ROWS], ""))
-    table, summary = load(frame, test=save(noise(2, seed=1).assign(cabin=["", "Z9"]), "test.csv"))
-    assert table.x[:, summary.features.index("cabin (filled)")].tolist() == [*filled, 0, 1]
-    assert "whether it is filled" in summary.left_out["cabin"]
+@pytest.mark.parametrize("codes", [[f"C{i}" for i in ROWS], ["pending", *map(str, ROWS[1:])]])
+def test_of_a_mostly_empty_code_the_models_see_whether_it_is_filled(load, save, noise, codes):
+    filled = ROWS % 3 == 0
+    frame = noise().assign(ticket=np.where(filled, codes, ""))
+    table, summary = load(frame, test=save(noise(2, seed=1).assign(ticket=["", "pending"]), "test.csv"))
+    assert table.x[:, summary.features.index("ticket (filled)")].tolist() == [*filled, 0, 1]
+    assert "whether it is filled" in summary.left_out["ticket"]
 
 
 def test_the_index_of_joined_frames_is_left_out(load, noise):

@@ -2,6 +2,8 @@
 
 from enum import Enum, auto
 
+import numpy as np
+
 from foldwise.datasets.auditing.cases import Cases
 from foldwise.datasets.auditing.dependence import NOTABLE, Dependence
 from foldwise.datasets.auditing.identifiers import FEWEST_UNITS, KEY, are_serial_codes
@@ -11,11 +13,12 @@ from foldwise.records.arrays import Ints
 FEWEST_VALUES = 8
 CONSTANT = 0.8
 """With this share, the target all but belongs to the group, as a diagnosis does to a patient."""
+MOSTLY = 0.5
 FINGERPRINT = 0.4
 """With this share in the other features, a model can tell the groups apart without the column."""
 TRACE = 0.05
 FEW_ROWS = 10
-UNEVEN = 5
+UNEVEN = 4
 
 
 class Acts(Enum):
@@ -37,10 +40,13 @@ def behaviour(cases: Cases, feature: Variable, ties: Ints | None, tries: int) ->
         return None
     many, is_number = found.groups >= FEWEST_UNITS, feature.kind == "number"
     alike = found.features([feature.name], by_jumps=is_number)
-    # A few values of very unequal sizes are more like a finer coding of the target than like a few animals.
-    if not many and found.sizes.max() > UNEVEN * found.sizes.min():
-        return None
-    if (found.target >= CONSTANT and alike >= TRACE) or (alike >= FINGERPRINT and (many or found.target >= 0.5)):
+    small, large = np.quantile(found.sizes, [0.1, 0.9])
+    is_even = large <= UNEVEN * small
+    if not (many or is_even):
+        return None  # This is more like a finer coding of the target than like a few animals.
+    # Groups of like size, most of whose rows have one class, are more likely things that were sampled than kinds.
+    belongs = found.target >= (MOSTLY if is_even and cases.target.levels else CONSTANT)
+    if (belongs and alike >= TRACE) or (alike >= FINGERPRINT and (many or found.target >= MOSTLY)):
         return Acts.AS_ID
     if not many:
         return None
@@ -57,7 +63,7 @@ def is_unit(cases: Cases, feature: Variable, ties: Ints | None, tries: int) -> b
     if behaviour(cases, feature, ties, tries) is not Acts.AS_ID:
         return False
     rows = cases.sharing(feature)
-    return Dependence(cases, rows, feature.values[rows], ties).target >= 0.6
+    return Dependence(cases, rows, feature.values[rows], ties).target >= MOSTLY
 
 
 def gives_away(cases: Cases, column: Variable, ties: Ints | None, tries: int) -> float:

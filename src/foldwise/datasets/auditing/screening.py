@@ -36,9 +36,14 @@ def screen_columns(sheet: Sheet, roles: Roles, parser: ColumnParser) -> Screened
     rows, first = len(sheet), next(iter(sheet.columns))
     names = sorted(sheet.columns.keys() - roles.left_out.keys() - {roles.target}, key=natural_key)
 
+    with_strays: dict[str, Cells] = {}
+
     def typed(name: str) -> Variable:
         read = parser.category if name in roles.categorical else parser.infer
-        return read(name, sheet.columns.pop(name))
+        variable = read(name, cells := sheet.columns.pop(name))
+        if variable.strays:  # Words among numbers fill their cells too, which the numbers no longer show.
+            with_strays[name] = cells
+        return variable
 
     variables = map_columns(typed, names, rows)
     hashes = row_hashes(variables, rows)
@@ -60,8 +65,9 @@ def screen_columns(sheet: Sheet, roles: Roles, parser: ColumnParser) -> Screened
             features.append(variable)
             continue
         ids[variable], left_out[name] = role, role.value
-        if role is Role.SPARSE and (filled := parser.filled(name, as_cells(variable))).name not in taken:
-            features.append(filled)
+        if role is Role.SPARSE:
+            filled = parser.filled(name, with_strays[name] if variable.strays else as_cells(variable))
+            features += [filled] * (filled.name not in taken)
     if not features:
         reasons = "".join(f" {quoted(name)}: {why}." for name, why in list((roles.left_out | left_out).items())[:5])
         raise StudyError(
