@@ -26,8 +26,8 @@ plugins:
 nav:
   - index.md
   - Tutorials: [walk-through.md, clinical-study.md, omics-study.md]
-  - Run a study: [commands.md, data.md, audit.md, study-file.md, models.md, steps.md, sites.md]
-  - Use the answer: [report.md, saved-models.md, predictions.md]
+  - Run a study: [commands.md, data.md, audit.md, study-file.md, models.md, steps.md, sites.md, analyses.md]
+  - Use the answer: [report.md, across-datasets.md, saved-models.md, predictions.md]
   - Python and clusters: [python.md, adding-a-learner.md, cache.md, cluster.md]
   - Why you can trust it: [methods.md, verdicts.md, baselines.md, reproductions.md, speed.md]
   - Reference: [settings.md, api.md, trees.md, architecture.md]
