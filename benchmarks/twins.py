@@ -21,7 +21,8 @@ from xgboost import XGBClassifier, XGBRegressor
 
 from benchmarks.timing import Case, compared, folder_requests, main, picker, time_ours, time_peer
 from foldwise.records.table import Column, Table
-from foldwise.settings.models import Recipe, Tuning, recipe
+from foldwise.settings.models import Recipe, recipe
+from foldwise.settings.tuning import Tuning
 
 SIZE = 10
 ROUNDS = 20

@@ -8,10 +8,13 @@ from pydantic import BaseModel
 from foldwise.settings.analyses import ANALYSES
 from foldwise.settings.datasets import DatasetSettings
 from foldwise.settings.figures import Figures
-from foldwise.settings.models import KINDS, Imported, Kind, Tuning
+from foldwise.settings.kind import Kind
+from foldwise.settings.learners import Imported
+from foldwise.settings.models import KINDS
 from foldwise.settings.schema import study_schema
 from foldwise.settings.schemes import SCHEMES, Scheme
 from foldwise.settings.study import TopLevel
+from foldwise.settings.tuning import Tuning
 
 DOCS = Path(__file__).parents[1] / "docs"
 SCHEMA = DOCS.parent / "workflow/schemas/config.schema.json"

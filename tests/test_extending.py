@@ -11,13 +11,14 @@ import pandas as pd
 import pytest
 
 import foldwise
+from foldwise.settings.ensembles import Bagging
 from foldwise.settings.kind import Kind
-from foldwise.settings.models import KINDS, Bagging
+from foldwise.settings.models import KINDS
 from foldwise.settings.schemes import SCHEMES, KFold
 
 ROOT = Path(__file__).parents[1]
 ADDED = {
-    "settings/models.py": '''
+    "settings/ensembles.py": '''
 @KINDS.declare("centroid")
 class Centroid(Kind):
     """The nearest class mean."""

@@ -13,7 +13,7 @@ from foldwise.datasets.prepare import prepare
 from foldwise.datasets.reading.dataframes import write_frame
 from foldwise.errors import StudyError
 from foldwise.learners.adapter import FrameAdapter
-from foldwise.learners.foreign.frames import frame_of, needs_raw_values
+from foldwise.learners.foreign.raw_frame import frame_of, needs_raw_values
 from foldwise.learners.imported import check, imported
 from foldwise.settings.datasets import Request
 from foldwise.store.objects import keep_object

@@ -10,8 +10,9 @@ from foldwise.models.build import build
 from foldwise.models.fitting import fit_splits
 from foldwise.records.sample import Sample, Split
 from foldwise.resampling.splits import make_splits
-from foldwise.settings.models import KINDS, Tuning, kind_of, recipe
+from foldwise.settings.models import KINDS, kind_of, recipe
 from foldwise.settings.schemes import KFold
+from foldwise.settings.tuning import Tuning
 from tests.made_tables import changed, table_of
 
 ROWS, TRAINING = 120, 90

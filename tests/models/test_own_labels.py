@@ -10,7 +10,8 @@ from foldwise.ensembles.fixed_rules import combine_stored
 from foldwise.models.build import build
 from foldwise.models.fitting import fit_splits
 from foldwise.models.positive import PositiveSecond
-from foldwise.settings.models import Tuning, recipe
+from foldwise.settings.models import recipe
+from foldwise.settings.tuning import Tuning
 from tests.made_tables import blobs, changed, halves, table_of
 
 PARAMS = {"estimator": {"type": "sklearn.linear_model.LogisticRegression"}, "threshold": 0.05}

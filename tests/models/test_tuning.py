@@ -17,8 +17,10 @@ from foldwise.records.sample import Sample
 from foldwise.records.seeds import derive
 from foldwise.resampling.inner import inner_splits
 from foldwise.settings.catalogue import Catalogue
-from foldwise.settings.models import KINDS, Range, Tuning, recipe
+from foldwise.settings.kind import Range
+from foldwise.settings.models import KINDS, recipe
 from foldwise.settings.study import parse_study
+from foldwise.settings.tuning import Tuning
 from foldwise.trees.tree import Tree
 from tests.made_tables import blobs, changed, everything, halves, predicted, table_of
 

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from foldwise.statistics.evaluate import evaluate
-from foldwise.statistics.simultaneous import MODELS, Noise
+from foldwise.statistics.simultaneous import MODELS, JointErrors
 from tests.statistics.panels import guessed_panel, table_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
 def independent(models):
-    return Noise(np.eye(models), [f"m{index}" for index in range(models)], 1)
+    return JointErrors(np.eye(models), [f"m{index}" for index in range(models)], 1)
 
 
 def test_all_pairs_of_independent_models_get_tukeys_bar():
@@ -29,7 +29,7 @@ def test_one_model_against_nine_gets_dunnetts_bar():
 
 def test_copies_of_a_model_raise_no_bar_and_very_many_models_get_bonferronis():
     copies = np.eye(2)[[0, 1, 1, 1, 1]]
-    family = Noise(copies @ copies.T, list("abcde"), 1).family(*np.triu_indices(5, 1), two_sided=True)
+    family = JointErrors(copies @ copies.T, list("abcde"), 1).family(*np.triu_indices(5, 1), two_sided=True)
     assert family.level(0.05) == pytest.approx(0.05, abs=0.005)
     many = independent(MODELS + 1).family(np.zeros(MODELS, int), np.arange(1, MODELS + 1), two_sided=False)
     assert many.level(0.05) == pytest.approx(0.05 / MODELS)

@@ -8,7 +8,7 @@ from statsmodels.stats.oneway import anova_generic
 
 from foldwise.records.table import Factor
 from foldwise.statistics.evaluate import evaluate
-from foldwise.statistics.heterogeneity import Estimate, Scale, levels_differ
+from foldwise.statistics.heterogeneity import LevelEstimate, Scale, levels_differ
 from tests.statistics.panels import guessed_panel, one_test_set, table_of
 
 
@@ -65,7 +65,9 @@ def test_a_small_level_says_so_and_stays_out_of_the_test():
 
 def test_the_test_is_welchs():
     means, variances, sizes = np.array([1.0, 1.4, 0.7, 1.1]), np.array([1.0, 2.0, 0.5, 3.0]), np.array([12, 30, 20, 50])
-    estimates = [Estimate(m, v / n, n - 1, Scale.PLAIN, n) for m, v, n in zip(means, variances, sizes, strict=True)]
+    estimates = [
+        LevelEstimate(m, v / n, n - 1, Scale.PLAIN, n) for m, v, n in zip(means, variances, sizes, strict=True)
+    ]
     assert levels_differ(estimates) == pytest.approx(anova_generic(means, variances, sizes).pvalue)
 
 

@@ -16,9 +16,10 @@ from foldwise.records.learner import labels_of
 from foldwise.records.sample import Sample
 from foldwise.resampling.inner import inner_splits
 from foldwise.resampling.splits import make_splits
-from foldwise.settings.models import Tuning, recipe
+from foldwise.settings.models import recipe
 from foldwise.settings.schemes import KFold
 from foldwise.settings.steps import Stakes
+from foldwise.settings.tuning import Tuning
 from foldwise.steps import threshold
 from foldwise.steps.balance import smote, undersample
 from foldwise.steps.calibrate import Calibration

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from foldwise.datasets.reading.cells import Cells, as_text
-from foldwise.datasets.reading.names import quoted
+from foldwise.datasets.reading.column_names import quoted
 from foldwise.datasets.typing.variables import ColumnParser, Variable
 from foldwise.errors import StudyError
 from foldwise.records.arrays import Floats

@@ -11,7 +11,7 @@ import pyarrow as pa
 from pydantic import TypeAdapter
 
 from foldwise.datasets.reading.cells import Cells, as_text, from_values, is_among, is_number
-from foldwise.datasets.reading.names import find, listing, quoted
+from foldwise.datasets.reading.column_names import find, listing, quoted
 from foldwise.datasets.reading.sheet import Sheet, warning
 from foldwise.datasets.typing.calendar import Cycle, place_in
 from foldwise.datasets.typing.categories import Categories

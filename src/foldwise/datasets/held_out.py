@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from foldwise.datasets.auditing.copies import are_copies, row_hashes
-from foldwise.datasets.reading.names import counted, listing, quoted
+from foldwise.datasets.reading.column_names import counted, listing, quoted
 from foldwise.datasets.reading.sheet import Sheet, note, warning
 from foldwise.datasets.roles import Roles
 from foldwise.datasets.sources import require_columns
-from foldwise.datasets.study_rows import Rows, complete, usable_rows
+from foldwise.datasets.study_rows import TypedRows, complete, usable_rows
 from foldwise.datasets.typing.target import read_test_target
 from foldwise.datasets.typing.variables import ColumnParser, Variable
 from foldwise.errors import StudyError
 from foldwise.settings.datasets import Finding
 
 
-def read_outside(sheet: Sheet, training: Rows, roles: Roles, parser: ColumnParser) -> Rows:
+def read_outside(sheet: Sheet, training: TypedRows, roles: Roles, parser: ColumnParser) -> TypedRows:
     needed = [training.target, *training.features, training.group, training.time]
     require_columns(sheet, [*(variable.column for variable in needed if variable), *roles.scores.values()])
     target = read_test_target(training.target, sheet.columns[roles.target], parser)
@@ -42,7 +42,7 @@ def read_outside(sheet: Sheet, training: Rows, roles: Roles, parser: ColumnParse
         if roles.group:
             raise StudyError(f"{sheet.file}: {overlap}. Keep each group on one side, or say `group: none`.")
         findings.append(warning(f"{overlap}, which may flatter the models under `fixed`."))
-    return Rows(file_rows, target, features, group, time, aside, findings)
+    return TypedRows(file_rows, target, features, group, time, aside, findings)
 
 
 def _unread(features: list[Variable], file: str) -> list[Finding]:

@@ -9,7 +9,7 @@ from urllib.error import HTTPError
 
 from foldwise.datasets.bundled import Named
 from foldwise.datasets.reading.cells import is_number
-from foldwise.datasets.reading.names import tidy
+from foldwise.datasets.reading.column_names import tidy
 from foldwise.datasets.reading.sheet import check_size, warning
 from foldwise.errors import StudyError
 from foldwise.settings.datasets import Request

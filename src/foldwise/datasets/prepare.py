@@ -11,11 +11,11 @@ from foldwise.datasets.auditing.groups import Groups, with_test_rows
 from foldwise.datasets.auditing.leaks import leak_findings
 from foldwise.datasets.features import Feature, Features
 from foldwise.datasets.held_out import read_outside
-from foldwise.datasets.reading.names import listing, natural_key
+from foldwise.datasets.reading.column_names import listing, natural_key
 from foldwise.datasets.reading.sheet import note
 from foldwise.datasets.roles import Roles, assign_roles
 from foldwise.datasets.sources import Sources, read_sources
-from foldwise.datasets.study_rows import Rows, read_training
+from foldwise.datasets.study_rows import TypedRows, read_training
 from foldwise.datasets.typing.missing_codes import ask_about_missing_codes
 from foldwise.datasets.typing.target import default_positive
 from foldwise.datasets.typing.variables import ColumnParser, Variable, calendar_parts
@@ -84,14 +84,14 @@ def read_dataset(request: Request) -> Prepared:
     return Prepared(table, summary, features, tuple(types), sources.reading)
 
 
-def _features(training: Rows, types: dict[str, Any], roles: Roles, parser: ColumnParser) -> Features:
+def _features(training: TypedRows, types: dict[str, Any], roles: Roles, parser: ColumnParser) -> Features:
     places = {name: place for place, name in enumerate(name for name in types if name != roles.target)}
     features = [Feature.of(each, places[each.column], types[each.column]) for each in training.features]
     scores = [replace(Feature.of(training.aside[name]), name=name, source=own) for name, own in roles.scores.items()]
     return Features(tuple(features), tuple(scores), parser.source.missing, parser.decimal)
 
 
-def _with_calendar_parts(rows: Rows, roles: Roles, left_out: dict[str, str]) -> Rows:
+def _with_calendar_parts(rows: TypedRows, roles: Roles, left_out: dict[str, str]) -> TypedRows:
     """Add the month, weekday and hour of the dates among the features, and of the `time`."""
     dates = {each.name: each for each in (rows.time, *rows.features) if each and each.name not in rows.suspects}
     taken = {*left_out, *dates, *rows.suspects, roles.target}
@@ -107,7 +107,7 @@ def _joined(variables: Sequence[Variable | None]) -> Floats:
     return np.concatenate([variable.values for variable in variables if variable])
 
 
-def _table(parts: list[Rows], groups: Groups, columns: tuple[Column, ...]) -> Table:
+def _table(parts: list[TypedRows], groups: Groups, columns: tuple[Column, ...]) -> Table:
     """Join the training and the test rows. Their features move into the table, so that they are not held twice."""
     training, classes = parts[0], parts[-1].target.levels
     y = _joined([part.target for part in parts])
@@ -130,7 +130,12 @@ def _table(parts: list[Rows], groups: Groups, columns: tuple[Column, ...]) -> Ta
 
 
 def _summary(
-    table: Table, parts: list[Rows], left_out: dict[str, str], details: dict[str, Any], sources: Sources, roles: Roles
+    table: Table,
+    parts: list[TypedRows],
+    left_out: dict[str, str],
+    details: dict[str, Any],
+    sources: Sources,
+    roles: Roles,
 ) -> Summary:
     training, rows = parts[0], len(table) - table.held_out
     y = table.y[:rows]

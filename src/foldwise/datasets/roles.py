@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from foldwise.datasets.reading.names import find, quoted, require, select
+from foldwise.datasets.reading.column_names import find, quoted, require, select
 from foldwise.datasets.reading.sheet import Sheet
 from foldwise.errors import StudyError
 from foldwise.settings.datasets import Request

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from foldwise.datasets.bundled import load_named
-from foldwise.datasets.labels import with_labels
+from foldwise.datasets.labels_file import with_labels
 from foldwise.datasets.openml import load_openml
 from foldwise.datasets.reading.any_format import read_sheet
 from foldwise.datasets.reading.cells import Cells, from_values
-from foldwise.datasets.reading.names import find, fold, listing, squash
+from foldwise.datasets.reading.column_names import find, fold, listing, squash
 from foldwise.datasets.reading.sheet import Sheet, check_size
 from foldwise.datasets.typing.target import target_column
 from foldwise.errors import StudyError

@@ -9,7 +9,7 @@ from foldwise.datasets.auditing.groups import Groups
 from foldwise.datasets.auditing.independence import audit_rows
 from foldwise.datasets.auditing.leaks import suspected_leaks
 from foldwise.datasets.auditing.screening import screen_columns
-from foldwise.datasets.reading.names import counted, listing, quoted
+from foldwise.datasets.reading.column_names import counted, listing, quoted
 from foldwise.datasets.reading.sheet import Sheet, note
 from foldwise.datasets.roles import Roles
 from foldwise.datasets.typing.target import read_target
@@ -21,7 +21,7 @@ from foldwise.settings.datasets import Finding
 
 
 @dataclass(frozen=True)
-class Rows:
+class TypedRows:
     """The typed rows of one sheet."""
 
     file_rows: Ints
@@ -36,7 +36,7 @@ class Rows:
     """How many of the sheet's rows are not among these, by the reason."""
 
 
-def read_training(sheet: Sheet, roles: Roles, parser: ColumnParser) -> tuple[Rows, Groups, dict[str, str]]:
+def read_training(sheet: Sheet, roles: Roles, parser: ColumnParser) -> tuple[TypedRows, Groups, dict[str, str]]:
     """The rows, their groups, and the reason for each column that is left out."""
     categorical = roles.target in roles.categorical
     target = read_target(roles.target, sheet.columns[roles.target], parser, categorical, counts=True)
@@ -57,7 +57,7 @@ def read_training(sheet: Sheet, roles: Roles, parser: ColumnParser) -> tuple[Row
     findings += [finding for variable in aside.values() for finding in variable.findings]
     time = time and taken(time, audit.rows)
     aside = {name: taken(variable, audit.rows) for name, variable in aside.items()}
-    rows = Rows(file_rows[audit.rows], audit.cases.target, features, audit.group, time, aside, findings, suspects)
+    rows = TypedRows(file_rows[audit.rows], audit.cases.target, features, audit.group, time, aside, findings, suspects)
     dropped = {
         "with no outcome" + " or no weight" * bool(roles.weights): in_sheet - len(file_rows),
         "made by interpolating between others": len(file_rows) - len(rows.file_rows),

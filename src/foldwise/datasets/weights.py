@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foldwise.datasets.reading.names import counted, listing, quoted
+from foldwise.datasets.reading.column_names import counted, listing, quoted
 from foldwise.datasets.reading.sheet import Sheet
 from foldwise.datasets.typing.variables import ColumnParser
 from foldwise.errors import StudyError

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foldwise.datasets.labels import with_labels
+from foldwise.datasets.labels_file import with_labels
 from foldwise.datasets.reading.any_format import read_sheet
 from foldwise.datasets.reading.cells import as_text
-from foldwise.datasets.reading.names import POSITION_NAME, require
+from foldwise.datasets.reading.column_names import POSITION_NAME, require
 from foldwise.datasets.reading.sheet import Sheet
 from foldwise.errors import StudyError
 from foldwise.report.spreadsheet import write_csv

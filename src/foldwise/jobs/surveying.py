@@ -12,7 +12,8 @@ from foldwise.settings import limits
 from foldwise.settings.datasets import FILE_KEYS, Request
 from foldwise.settings.figures import Figures
 from foldwise.settings.imports import Inspection
-from foldwise.settings.models import WithParams, import_paths
+from foldwise.settings.learners import WithParams
+from foldwise.settings.models import import_paths
 from foldwise.settings.requests import TWIN, files_of, table_requests
 from foldwise.settings.study import Study
 from foldwise.store import layout

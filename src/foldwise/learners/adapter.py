@@ -10,9 +10,9 @@ import numpy as np
 from foldwise.errors import StudyError
 from foldwise.learners.encoding import Encoded, EncodedLearner
 from foldwise.learners.foreign.classes import Numbering
-from foldwise.learners.foreign.frames import frame_of, keep_to
+from foldwise.learners.foreign.margins import is_saturated, squeezed, unsaturated
 from foldwise.learners.foreign.parts import is_a, params_of, parts_of
-from foldwise.learners.foreign.scores import is_saturated, squeezed, unsaturated
+from foldwise.learners.foreign.raw_frame import frame_of, keep_to
 from foldwise.learners.foreign.seeding import seeded_globals, tame
 from foldwise.learners.prior import Prior
 from foldwise.records.arrays import Floats, Ints

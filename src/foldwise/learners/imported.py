@@ -13,9 +13,9 @@ from typing import Any, Literal
 from foldwise.errors import StudyError, suggest
 from foldwise.learners.adapter import Adapter, FrameAdapter, tasks_of
 from foldwise.learners.foreign.classes import KEYED_BY_CLASS, ByLabel
-from foldwise.learners.foreign.frames import is_pipeline, named_columns, needs_raw_values
 from foldwise.learners.foreign.params import check_heeded, check_names, keywords_of, known_params
 from foldwise.learners.foreign.parts import library_of, parts_of
+from foldwise.learners.foreign.raw_frame import is_pipeline, named_columns, needs_raw_values
 from foldwise.records.learner import Learner
 from foldwise.settings.imports import Inspection, is_live, shown_path
 from foldwise.store.objects import load_object

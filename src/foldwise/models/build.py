@@ -4,7 +4,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from foldwise.models.positive import PositiveSecond
-from foldwise.models.views import View
+from foldwise.models.views import OnColumns
 from foldwise.records.learner import Learner
 from foldwise.settings.models import STEPPED, TUNED, Recipe, kind_of, weighs_positives
 from foldwise.settings.steps import Steps
@@ -12,7 +12,7 @@ from foldwise.settings.steps import Steps
 
 def build(recipe: Recipe) -> Learner:
     if recipe.columns is not None:
-        return View(build(recipe.model_copy(update={"columns": None})), recipe.columns)
+        return OnColumns(build(recipe.model_copy(update={"columns": None})), recipe.columns)
     if recipe.tune:
         return resolve_name(TUNED)(recipe)
     learner = resolve_name(kind_of(recipe.type).implementation)(**recipe.settings, **_wiring(recipe))

@@ -15,9 +15,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from foldwise.datasets.typing.target import MOST_NUMERIC_CLASSES
 from foldwise.errors import StudyError, suggest
 from foldwise.learners.encoding import EncodedLearner
-from foldwise.models.arrays import (
-    Given,
+from foldwise.models.build import build
+from foldwise.models.fitting import final_seed
+from foldwise.models.inputs import (
     Names,
+    RowFacts,
     as_categories,
     as_frame,
     as_numbers,
@@ -25,8 +27,6 @@ from foldwise.models.arrays import (
     has_names,
     typed_features,
 )
-from foldwise.models.build import build
-from foldwise.models.fitting import final_seed
 from foldwise.models.lookup import Lookup
 from foldwise.models.study_data import StudyDataset, audited_features, dataset_of, study_datasets
 from foldwise.models.x_reader import XReader, warn_of
@@ -131,7 +131,7 @@ class _Estimator(BaseEstimator):
         y = validate_data(self, y=y) if self.study is None or y is None else column_or_1d(y)
         check_consistent_length(frame, y, sample_weight, groups, time)
         dataset, names = self._learn_columns(frame, lookup)
-        given = Given(sample_weight, groups, time)
+        given = RowFacts(sample_weight, groups, time)
         if self.study is not None:
             given = given if dataset is None else dataset.with_its_columns(given, frame, names)
             rows = np.flatnonzero(~np.isnan(self._known(y, lookup.source)) & given.have_weight(len(y)))

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.datasets.reading.names import find, require, select
+from foldwise.datasets.reading.column_names import find, require, select
 from foldwise.datasets.typing.target import default_positive
 from foldwise.errors import StudyError, suggest
 from foldwise.learners import imported
@@ -22,18 +22,11 @@ from foldwise.records.table import Table
 from foldwise.settings.base import TaskName
 from foldwise.settings.catalogue import NESTING, Catalogue, Listed, check_tuning
 from foldwise.settings.datasets import DatasetSettings
+from foldwise.settings.ensembles import Combiner
 from foldwise.settings.judging import decision, stakes
-from foldwise.settings.models import (
-    IMPORT_PATH,
-    KINDS,
-    Combiner,
-    Imported,
-    Kind,
-    Recipe,
-    WithParams,
-    kind_of,
-    own_settings,
-)
+from foldwise.settings.kind import Kind
+from foldwise.settings.learners import Imported, WithParams
+from foldwise.settings.models import IMPORT_PATH, KINDS, Recipe, kind_of, own_settings
 from foldwise.settings.study import Study, parse_study
 from foldwise.settings.study_file import load_study
 from foldwise.settings.validation import checked

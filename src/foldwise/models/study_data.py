@@ -12,13 +12,13 @@ import pandas as pd
 from foldwise.datasets.auditing.screening import screen_columns
 from foldwise.datasets.features import Feature, Features
 from foldwise.datasets.prepare import Prepared, read_dataset
+from foldwise.datasets.reading.column_names import find, listing, select
 from foldwise.datasets.reading.dataframes import required_cells
-from foldwise.datasets.reading.names import find, listing, select
 from foldwise.datasets.reading.sheet import Sheet, warning
 from foldwise.datasets.roles import assign_roles
 from foldwise.datasets.typing.variables import ColumnParser
 from foldwise.errors import StudyError, suggest
-from foldwise.models.arrays import Given, Names, as_numbers
+from foldwise.models.inputs import Names, RowFacts, as_numbers
 from foldwise.records.table import Table
 from foldwise.settings.datasets import DatasetSettings, Finding, Request
 from foldwise.settings.requests import TWIN, aside_columns, files_of, table_requests
@@ -46,7 +46,7 @@ class StudyDataset:
         )
         return [warning(message)] if self.leaks else []
 
-    def with_its_columns(self, given: Given, frame: pd.DataFrame, names: Names) -> Given:
+    def with_its_columns(self, given: RowFacts, frame: pd.DataFrame, names: Names) -> RowFacts:
         """Groups, times and weights that `fit` was not given come from X, where it has the study's column."""
         summary = self.prepared.summary
 
@@ -55,14 +55,14 @@ class StudyDataset:
             return frame.iloc[:, names.index(found)] if found else otherwise
 
         weights = None if given.sample_weight is not None else column(summary.weights, None)
-        return Given(
+        return RowFacts(
             given.sample_weight,
             column(summary.group, given.groups),
             column(summary.time, given.time),
             None if weights is None else as_numbers(weights, "weights", self.settings),
         )
 
-    def completed(self, table: Table, given: Given) -> Table:
+    def completed(self, table: Table, given: RowFacts) -> Table:
         """With what X does not tell, but the study knows of these rows: their copies, groups, times and weights."""
         if given.case_weights is not None and not (given.case_weights > 0).all():
             raise StudyError(f"X has no weight, or a negative one, in some rows of '{self.prepared.summary.weights}'.")

@@ -86,7 +86,7 @@ class _Search:
         for rung in rungs_of(splits, len(families), generator(self.seed, "rungs")):
             if rung.afresh:
                 losses, sizes = [], []
-            families = families[: rung.entrants]
+            families = families[: rung.candidates]
             losses.append(self._losses([family.within(rung.reach) for family in families], rung.split))
             sizes.append(len(rung.split.test))
             family_of = {place: index for index, family in enumerate(families) for place in family.places}

@@ -11,7 +11,7 @@ from foldwise.records.table import Table
 
 
 @dataclass(frozen=True)
-class View:
+class OnColumns:
     learner: Learner
     columns: tuple[str, ...]
 

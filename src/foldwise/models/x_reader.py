@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from foldwise.datasets.features import Features
-from foldwise.models.arrays import as_numbers, column_names, group_codes, has_names
+from foldwise.models.inputs import as_numbers, column_names, group_codes, has_names
 from foldwise.records.arrays import Ints
 from foldwise.records.table import Table
 from foldwise.settings.datasets import Finding, Source

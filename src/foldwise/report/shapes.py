@@ -83,7 +83,7 @@ class AgainstTime:
     labels: tuple[str, str]
 
 
-class Matrix(NamedTuple):
+class Heatmap(NamedTuple):
     values: Sequence[Numbers]
     """What sets each cell's shade."""
     texts: Sequence[Sequence[str]]
@@ -99,7 +99,7 @@ MARKS = {"row": "◀", "column": "▲", "best": "★", "shortlist": "●"}
 class Heatmaps:
     """Matrices with the same rows and columns."""
 
-    matrices: Sequence[Matrix]
+    matrices: Sequence[Heatmap]
     rows: Sequence[str]
     columns: Sequence[str]
     shades: Literal["diverging", "share", "rank"]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from foldwise.report.shapes import Clouds, Dots, Heatmaps, Lines, Matrix, Shape, distinct
+from foldwise.report.shapes import Clouds, Dots, Heatmap, Heatmaps, Lines, Shape, distinct
 from foldwise.report.style import FONT
 from foldwise.settings.figures import Figures
 
@@ -72,7 +72,7 @@ def _heatmaps(shape: Heatmaps, style: Figures) -> tuple[Heatmaps, str]:
         return [[cells[row][column] for column in columns] for row in rows] if cells else []
 
     matrices = [
-        Matrix(cut(each.values), cut(each.texts), cut(each.marks), each.series) for each in shape.matrices[:count]
+        Heatmap(cut(each.values), cut(each.texts), cut(each.marks), each.series) for each in shape.matrices[:count]
     ]
     note = only(count, len(shape.matrices), "first models")
     note += only(len(columns), len(shape.columns), "columns that matter most")

@@ -12,7 +12,7 @@ import numpy as np
 
 from foldwise.datasets.features import Features
 from foldwise.datasets.reading.cells import from_values
-from foldwise.datasets.reading.names import POSITION_NAME, require, unique_names
+from foldwise.datasets.reading.column_names import POSITION_NAME, require, unique_names
 from foldwise.datasets.reading.sheet import Sheet
 from foldwise.datasets.typing.variables import ColumnParser
 from foldwise.errors import StudyError

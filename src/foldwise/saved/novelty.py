@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldwise.datasets.reading.names import quoted
+from foldwise.datasets.reading.column_names import quoted
 from foldwise.records.arrays import Floats
 
 RARE = 0.01

@@ -10,24 +10,14 @@ from foldwise.errors import StudyError, suggest
 from foldwise.settings import limits
 from foldwise.settings.base import TaskName
 from foldwise.settings.imports import Inspection, shown_path, with_shown_paths
-from foldwise.settings.kind import Shape
+from foldwise.settings.kind import Kind, Range, Shape
+from foldwise.settings.learners import Imported, WithParams
 from foldwise.settings.measures import MEASURES, ONE_SIDED
-from foldwise.settings.models import (
-    KINDS,
-    Imported,
-    Kind,
-    Range,
-    Recipe,
-    Tuning,
-    WithParams,
-    kind_of,
-    own_settings,
-    weighs_positives,
-)
+from foldwise.settings.models import KINDS, Recipe, kind_of, own_settings, weighs_positives
 from foldwise.settings.outline import ModelOutline
 from foldwise.settings.steps import STEPS, Select, Stakes, Steps
 from foldwise.settings.study import Study
-from foldwise.settings.tuning import Decision
+from foldwise.settings.tuning import Decision, Tuning
 from foldwise.settings.validation import checked
 from foldwise.settings.variants import Variant
 

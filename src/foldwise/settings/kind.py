@@ -1,16 +1,21 @@
 """What every kind of model declares: its settings, and the facts that planning, analyses and the report ask of it."""
 
 from dataclasses import dataclass
-from math import log2
+from math import ceil, log2
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, JsonValue
 
+from foldwise.settings import limits
 from foldwise.settings.base import Positive, Settings, TaskName, Text
 from foldwise.settings.datasets import Summary
+from foldwise.settings.registry import Registry
 from foldwise.settings.steps import STEPS, Steps
 
 Role = Literal["learner", "wraps", "alone", "combines", "reference"]
+Size = Annotated[int, Field(ge=1, le=limits.MEMBERS)]
+ROUNDS = (10, 20, 35, 60, 100, 150, 250, 400, 600, 1000)
+"""The sizes at which `tune: auto` reads a boosted model."""
 
 
 class Range(Settings):
@@ -43,6 +48,11 @@ class Shape:
     def margins(self) -> int:
         """The scores that a boosted model fits: one for two classes, and else one for each."""
         return self.outputs if self.outputs > 2 else 1
+
+    @property
+    def folds_needed(self) -> int:
+        """By a learner that chooses one number for itself."""
+        return min(ceil(10_000 / max(self.rows, 1)), 5)
 
     def tree_seconds(self, features: float, depth: int | None) -> float:
         """To grow one tree on binned columns, trying so many features at each split."""
@@ -127,3 +137,7 @@ class Kind(Steps):
     def sources_for(cls, classes: int) -> tuple[str, ...]:
         """The works to cite for a dataset of so many classes; 0 for regression."""
         return cls.sources
+
+
+KINDS: Registry[type[Kind]] = Registry(Kind, ("phrase", "sources", "space"), ("implementation", "role", "seconds"))
+"""Filled by `learners` and `ensembles`. Import it from `models`, which loads both."""

@@ -7,10 +7,12 @@ from pydantic import BaseModel
 from foldwise.settings.analyses import ANALYSES
 from foldwise.settings.datasets import DatasetSettings
 from foldwise.settings.figures import Figures
+from foldwise.settings.learners import Imported
 from foldwise.settings.measures import RANKED
-from foldwise.settings.models import KINDS, Imported, Tuning
+from foldwise.settings.models import KINDS
 from foldwise.settings.schemes import SCHEMES
 from foldwise.settings.study import MODEL_SECTIONS, TopLevel
+from foldwise.settings.tuning import Tuning
 
 
 def study_schema() -> dict[str, Any]:

@@ -14,9 +14,11 @@ from foldwise.settings.analyses import ANALYSES, Analysis
 from foldwise.settings.base import Names, Positive, Settings, Share, Text
 from foldwise.settings.datasets import BUILT_IN, FILE_KEYS, GENERATORS, DatasetSettings
 from foldwise.settings.figures import Figures
+from foldwise.settings.kind import Kind
 from foldwise.settings.measures import MEASURES, RANKED
-from foldwise.settings.models import IMPORT_PATH, KINDS, Kind, Tuning, kind_of
+from foldwise.settings.models import IMPORT_PATH, KINDS, kind_of
 from foldwise.settings.schemes import SCHEMES, Scheme
+from foldwise.settings.tuning import Tuning
 from foldwise.settings.validation import checked, shown
 from foldwise.settings.variants import Variant, variants
 
@@ -46,7 +48,7 @@ class TopLevel(Settings):
 
 
 @dataclass(frozen=True)
-class Entry:
+class Declared:
     """A model as a section declares it."""
 
     section: str
@@ -68,7 +70,7 @@ class Study:
     tuning: Tuning
     figures: Figures
     datasets: dict[str, DatasetSettings]
-    models: dict[str, Entry]
+    models: dict[str, Declared]
     schemes: dict[str, Scheme]
     analyses: dict[str, Analysis]
     defaulted: frozenset[str]
@@ -186,9 +188,9 @@ def _dataset(name: str, values: dict[str, Any]) -> DatasetSettings:
     return settings
 
 
-def _models(sections: dict[str, dict[str, Any]], defaulted: frozenset[str]) -> dict[str, Entry]:
+def _models(sections: dict[str, dict[str, Any]], defaulted: frozenset[str]) -> dict[str, Declared]:
     declared = {name for section in MODEL_SECTIONS if section not in defaulted for name in sections[section]}
-    models: dict[str, Entry] = {}
+    models: dict[str, Declared] = {}
     for section in MODEL_SECTIONS:
         for name, values in sections[section].items():
             if section in defaulted and name in declared:
@@ -202,15 +204,15 @@ def _models(sections: dict[str, dict[str, Any]], defaulted: frozenset[str]) -> d
     return models
 
 
-def _varied(name: str, entry: Entry) -> Iterator[tuple[str, Entry]]:
+def _varied(name: str, entry: Declared) -> Iterator[tuple[str, Declared]]:
     if not entry.settings.vary:
         yield name, entry
         return
     for variant, settings in variants(name, entry.settings, f"{entry.section}.{name}"):
-        yield variant.name, Entry(entry.section, entry.type, settings, variant, entry.settings)
+        yield variant.name, Declared(entry.section, entry.type, settings, variant, entry.settings)
 
 
-def _model(section: str, name: str, values: dict[str, Any]) -> Entry:
+def _model(section: str, name: str, values: dict[str, Any]) -> Declared:
     place = f"{section}.{name}"
     type_name = str(values.pop("type", None) or ("column" if "column" in values else name))
     if type_name not in KINDS and not IMPORT_PATH.fullmatch(type_name):
@@ -220,7 +222,7 @@ def _model(section: str, name: str, values: dict[str, Any]) -> Entry:
         )
     if kind_of(type_name).role in ("wraps", "combines") and section != "ensembles":
         raise StudyError(f"{place}: '{type_name}' is made of other models. Move it to `ensembles`.")
-    return Entry(section, type_name, checked(kind_of(type_name), values, place))
+    return Declared(section, type_name, checked(kind_of(type_name), values, place))
 
 
 def _scheme(name: str, values: dict[str, Any]) -> Scheme:

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from foldwise.settings.outline import ModelOutline
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.pooled import Pooled
 
 
-def ablation(models: Sequence[ModelOutline], pooled: Pooled, alpha: float) -> Iterator[Block]:
+def ablation(models: Sequence[ModelOutline], pooled: Pooled, alpha: float) -> Iterator[Piece]:
     """The rows for each varied model. Its intervals hold together, by Bonferroni's bound."""
     varied = defaultdict(list)
     for model in models:

@@ -13,7 +13,7 @@ from foldwise.settings.measures import MEASURES, as_loss
 from foldwise.settings.outline import Judging, Outline
 from foldwise.statistics import bagging_vs_boosting, elo, new_dataset, ranks, these_datasets
 from foldwise.statistics.ablation import ablation
-from foldwise.statistics.frames import Block, frame
+from foldwise.statistics.frames import Piece, frame
 from foldwise.statistics.pooled import Pooled
 from foldwise.statistics.scheme_bias import scheme_bias
 
@@ -36,7 +36,7 @@ def summarise(outline: Outline, tables: Tables) -> dict[str, pd.DataFrame]:
     asked = [*headlines, *(name for dataset in counted for name in dataset.judging.measures if MEASURES[name].better)]
     ranked = [model.name for model in outline.models if model.rank]
 
-    blocks: list[tuple[str, Block]] = []
+    pieces: list[tuple[str, Piece]] = []
     for scheme in outline.schemes:
         for measure in dict.fromkeys([*asked, "error"]):
             place = {"scheme": scheme.name, "measure": measure}
@@ -49,15 +49,15 @@ def summarise(outline: Outline, tables: Tables) -> dict[str, pd.DataFrame]:
             found = list(_standings(pooled, [name for name in ranked if name in values], own, judging))
             if measure == headlines.most_common(1)[0][0]:
                 rows = bagging_vs_boosting.overall(outline.models, pooled, judging.alpha)
-                found += [("bagging_vs_boosting_overall", block) for block in rows]
+                found += [("bagging_vs_boosting_overall", piece) for piece in rows]
             if measure in asked:
-                found += [("ablation", block) for block in _ablations(outline, pooled, judging.alpha)]
-            blocks += [(table, place | dict(block)) for table, block in found]
+                found += [("ablation", piece) for piece in _ablations(outline, pooled, judging.alpha)]
+            pieces += [(table, place | dict(piece)) for table, piece in found]
     ensembles = tables["bagging_vs_boosting"]
     wins = bagging_vs_boosting.wins(ensembles[ensembles["dataset"].isin(counted_as)], counted_as)
-    blocks += [("bagging_vs_boosting_wins", block) for block in wins]
-    blocks += [("scheme_bias", block) for block in scheme_bias(outline, tables["estimates"].dropna(subset="value"))]
-    return {table: frame(table, (block for name, block in blocks if name == table)) for table in TABLES}
+    pieces += [("bagging_vs_boosting_wins", piece) for piece in wins]
+    pieces += [("scheme_bias", piece) for piece in scheme_bias(outline, tables["estimates"].dropna(subset="value"))]
+    return {table: frame(table, (piece for name, piece in pieces if name == table)) for table in TABLES}
 
 
 def _rows(table: pd.DataFrame, place: Mapping[str, str], datasets: Mapping[str, str]) -> pd.DataFrame:
@@ -65,7 +65,7 @@ def _rows(table: pd.DataFrame, place: Mapping[str, str], datasets: Mapping[str, 
     return own[own["dataset"].isin(datasets)]
 
 
-def _standings(pooled: Pooled, ranked: list[str], own: Tables, judging: Judging) -> Iterator[tuple[str, Block]]:
+def _standings(pooled: Pooled, ranked: list[str], own: Tables, judging: Judging) -> Iterator[tuple[str, Piece]]:
     yield "overview", _overview(pooled, ranked, own, judging.alpha)
     if len(pooled.values) < 2 or len(ranked) < 2:
         return
@@ -75,15 +75,15 @@ def _standings(pooled: Pooled, ranked: list[str], own: Tables, judging: Judging)
         notes.append(f"left out, as some model has no value there: {', '.join(left_out)}")
     if datasets < (needed := new_dataset.datasets_needed(judging.alpha)):
         notes.append(f"too few datasets for any pair to differ on a new one at {judging.alpha:g}: that takes {needed}")
-    standing = dict.fromkeys(COLUMNS["ranks"][2:], np.nan) | {"model": np.array(ranked, object), "datasets": datasets}
-    standing |= {"on_shortlist": True, "note": "; ".join(notes)}
+    by_model = dict.fromkeys(COLUMNS["ranks"][2:], np.nan) | {"model": np.array(ranked, object), "datasets": datasets}
+    by_model |= {"on_shortlist": True, "note": "; ".join(notes)}
     if datasets < 2:
-        yield "ranks", standing
+        yield "ranks", by_model
         return
     tested, pairs = new_dataset.rank_tests(complete.losses[ranked], judging)
     yield (
         "ranks",
-        {**standing, **tested, **elo.ratings(_win_shares(complete, ranked, own["split_estimates"]), judging.alpha)},
+        {**by_model, **tested, **elo.ratings(_win_shares(complete, ranked, own["split_estimates"]), judging.alpha)},
     )
     yield "rank_comparisons", pairs
     if len(own["standard_errors"]):
@@ -91,7 +91,7 @@ def _standings(pooled: Pooled, ranked: list[str], own: Tables, judging: Judging)
         yield "across_comparisons", these_datasets.comparisons(complete, judging)
 
 
-def _overview(pooled: Pooled, ranked: list[str], own: Tables, alpha: float) -> Block:
+def _overview(pooled: Pooled, ranked: list[str], own: Tables, alpha: float) -> Piece:
     cells = pooled.values.stack().dropna().rename_axis(["dataset", "model"])
 
     def by_cell(table: pd.DataFrame) -> "pd.api.typing.DataFrameGroupBy":
@@ -125,8 +125,8 @@ def _win_shares(pooled: Pooled, ranked: list[str], splits: pd.DataFrame) -> Floa
     return np.array([elo.win_shares(as_loss(pooled.measure, own.to_numpy())) for own in played])
 
 
-def _ablations(outline: Outline, pooled: Pooled, alpha: float) -> Iterator[Block]:
+def _ablations(outline: Outline, pooled: Pooled, alpha: float) -> Iterator[Piece]:
     if any(model.variant_of for model in outline.models):
         parts = {dataset: pooled.on(dataset) for dataset in pooled.values.index}
         for dataset, part in (parts | ({"": pooled} if len(parts) > 1 else {})).items():
-            yield from ({"dataset": dataset, **block} for block in ablation(outline.models, part, alpha))
+            yield from ({"dataset": dataset, **piece} for piece in ablation(outline.models, part, alpha))

@@ -9,15 +9,15 @@ import pandas as pd
 from foldwise.settings.measures import as_loss
 from foldwise.settings.outline import ModelOutline
 from foldwise.statistics import ranks
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.pooled import Pooled
 
 _CONTESTS = (("bagging", "single"), ("boosting", "single"), ("bagging", "boosting"))
 
 
 def bagging_vs_boosting(
-    models: Sequence[ModelOutline], measure: str, values: Mapping[str, float], tests: Block | None
-) -> Iterator[Block]:
+    models: Sequence[ModelOutline], measure: str, values: Mapping[str, float], tests: Piece | None
+) -> Iterator[Piece]:
     """`tests` are the measure's comparisons of all pairs."""
     reference = next((values[model.name] for model in models if model.type == "xgboost"), nan)
 
@@ -55,7 +55,7 @@ def bagging_vs_boosting(
         }
 
 
-def overall(models: Sequence[ModelOutline], pooled: Pooled, alpha: float) -> Iterator[Block]:
+def overall(models: Sequence[ModelOutline], pooled: Pooled, alpha: float) -> Iterator[Piece]:
     """The one conclusion, over all learners and datasets, and then each learner's, with Bonferroni's correction."""
     both = {
         learner: (own["bagging"], own["adaboost"])
@@ -94,7 +94,7 @@ def overall(models: Sequence[ModelOutline], pooled: Pooled, alpha: float) -> Ite
         }
 
 
-def wins(ensembles: pd.DataFrame, counted_as: Mapping[str, str]) -> Iterator[Block]:
+def wins(ensembles: pd.DataFrame, counted_as: Mapping[str, str]) -> Iterator[Piece]:
     """From the table `bagging_vs_boosting`, by each dataset's own measure."""
     for (scheme, learner), own in ensembles.groupby(["scheme", "learner"], sort=False):
         by_dataset = own.groupby([own["dataset"].map(counted_as), "measure"])[["single", "bagging", "boosting"]].mean()

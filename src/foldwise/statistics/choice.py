@@ -12,7 +12,7 @@ from foldwise.settings.measures import MEASURES, as_loss
 from foldwise.settings.outline import BASELINE, ModelOutline
 from foldwise.statistics.comparisons import Comparison
 from foldwise.statistics.design import Design
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.honest import honest_score
 from foldwise.statistics.measured import Measured
 from foldwise.statistics.shortlist import AgainstTheBest, Shortlist
@@ -34,7 +34,7 @@ _TEXTS = ("honest_method", "beats_prior", "rival", "repeats_help")
 
 def choice(
     shortlist: Shortlist, measured: Mapping[str, Measured], comparison: Comparison | None, design: Design, panel: Panel
-) -> Block:
+) -> Piece:
     """`measured` and `comparison` also hold the models that are not ranked."""
     measure, judging, outlines = shortlist.measure, panel.judging, {model.name: model for model in panel.models}
     losses = dict(zip(shortlist.values, shortlist.losses, strict=True))
@@ -82,7 +82,7 @@ def _is_simpler(model: ModelOutline, best: ModelOutline) -> bool:
 
 def _what_would_settle_it(
     best: str, rival: str, difference: float, shortlist: Shortlist, comparison: Comparison, design: Design, panel: Panel
-) -> Block:
+) -> Piece:
     """By what it takes to rule the runner-up out. A standard error falls with the root of the rows."""
     pair = comparison.pairs.index(*(comparison.pairs.places[model] for model in (best, rival)))
     t = comparison.outcome.t[pair]

@@ -13,12 +13,12 @@ from foldwise.settings.schemes import Inference
 from foldwise.statistics import paired
 from foldwise.statistics.design import Design
 from foldwise.statistics.disagreement import Disagreement
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.measured import ERRORS, Measured
 from foldwise.statistics.paired import Outcome, Studentized
 from foldwise.statistics.pairs import Pairs
 from foldwise.statistics.replicates import Spread
-from foldwise.statistics.simultaneous import Family, Noise
+from foldwise.statistics.simultaneous import Family, JointErrors
 from foldwise.statistics.variance import Variance, variance
 
 _VERDICTS = np.array(["unclear", "b", "a"], object)
@@ -33,9 +33,9 @@ class Comparison:
     outcome: Outcome
     variance: Variance
     p_classic: Floats
-    noise: Noise
+    noise: JointErrors
 
-    def errors(self) -> Block:
+    def errors(self) -> Piece:
         """Of every pair, for what is pooled over datasets or variants."""
         every = self.pairs.columns(self.pairs.with_control(None))
         rows, a, b = self.noise.covariance, self.pairs.a, self.pairs.b
@@ -46,7 +46,7 @@ class Comparison:
             "row_error": np.sqrt((rows[a, a] + rows[b, b] - 2 * rows[a, b]).clip(0)),
         }
 
-    def block(self, judging: Judging, control: str | None, shortlist: Sequence[Family] = ()) -> Block:
+    def piece(self, judging: Judging, control: str | None, shortlist: Sequence[Family] = ()) -> Piece:
         """`shortlist` holds its families: no verdict goes against a model that is on it."""
         chosen, outcome = self.pairs.with_control(control), self.outcome
         t = outcome.t[chosen]
@@ -104,7 +104,7 @@ def compare(
     outcome = Outcome.of(test, t, alpha)
     if measure in ERRORS and errors is not None:
         outcome = _test_of_errors(errors if measure == "error" else errors.swapped, design, outcome, alpha)
-    noise = Noise(spread.units @ spread.units.T + np.diag(unseen), pairs.models, judging.seed)
+    noise = JointErrors(spread.units @ spread.units.T + np.diag(unseen), pairs.models, judging.seed)
     return Comparison(measure, pairs, outcome, found, p_classic, noise)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.measured import Measured
 from foldwise.statistics.resample_result import ResampleResult
 
@@ -14,7 +14,7 @@ FEW_CLASSES = 30
 """Of more, the confusion table lists only the cells that are not 0."""
 
 
-def confusion(result: ResampleResult) -> Iterator[Block]:
+def confusion(result: ResampleResult) -> Iterator[Piece]:
     t, classes, design = result.tested, np.array(result.panel.classes, object), result.design
     if len(classes) and "labels" not in result.lacks:
         weights = design.case_weights if design.weighted else None
@@ -28,14 +28,14 @@ def confusion(result: ResampleResult) -> Iterator[Block]:
         }
 
 
-def split_estimates(result: ResampleResult, measured: Mapping[str, Measured]) -> Iterator[Block]:
+def split_estimates(result: ResampleResult, measured: Mapping[str, Measured]) -> Iterator[Piece]:
     scored = result.stored.scored
     splits = {"model": result.name, "repeat": result.stored.repeat[scored], "fold": result.stored.fold[scored]}
     for measure, own in measured.items() if result.design.inference.has_splits else ():
         yield splits | {"measure": measure, "value": own.spread.by_split}
 
 
-def criteria(result: ResampleResult) -> Block:
+def criteria(result: ResampleResult) -> Piece:
     stored, fits = result.stored, slice(result.design.splits)
     size, disagreement = stored.size[fits].mean(), instability(result)
     notes = ["the model's size is unknown"] if np.isnan(size) else []
@@ -66,7 +66,7 @@ def instability(result: ResampleResult) -> float:
     return float(np.sqrt(2 * np.average(np.bincount(row, centred**2)[again] / (times[again] - 1), weights=weights)))
 
 
-def tuning(result: ResampleResult) -> Iterator[Block]:
+def tuning(result: ResampleResult) -> Iterator[Piece]:
     """By setting, with the commonest value first."""
     counts: Counter[tuple[str, str]] = Counter()
     for chosen, fits in Counter(result.stored.chosen[: result.design.splits].tolist()).items():
@@ -77,7 +77,7 @@ def tuning(result: ResampleResult) -> Iterator[Block]:
         yield {"model": result.name, "setting": setting, "value": value, "splits": fits, "share": share}
 
 
-def timings(result: ResampleResult) -> Iterator[Block]:
+def timings(result: ResampleResult) -> Iterator[Piece]:
     stored, fits = result.stored, ~result.stored.inner
     if np.isfinite(stored.fit_seconds).all():
         yield {

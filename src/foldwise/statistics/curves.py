@@ -10,7 +10,7 @@ from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Floats
 from foldwise.records.seeds import generator
 from foldwise.statistics.bands import Band, Bands
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.resample_result import ResampleResult
 from foldwise.statistics.roc import TOLERANCE, Roc
 
@@ -21,15 +21,15 @@ BINS = 10
 THRESHOLDS = np.arange(1, 100) / 100
 
 
-def curves(result: ResampleResult, rocs: Mapping[int, Roc]) -> Iterator[Block]:
+def curves(result: ResampleResult, rocs: Mapping[int, Roc]) -> Iterator[Piece]:
     t, classes = result.tested, result.panel.classes
 
-    def block(curve: str, label: str, x: Floats, y: Floats, band: Band | None = None) -> Block:
+    def piece(curve: str, label: str, x: Floats, y: Floats, band: Band | None = None) -> Piece:
         low, high = (np.nan, np.nan) if band is None else band
         return {"model": result.name, "curve": curve, "class": label, "x": x, "y": y, "low": low, "high": high}
 
     if not classes:
-        yield block("residuals", "", *_residuals(result))
+        yield piece("residuals", "", *_residuals(result))
         return
     bands = Bands(t.weights, result.design.row, result.design.unit, result.panel.judging.alpha)
     points = POINTS if len(classes) == 2 else POINTS_OF_MANY_CLASSES
@@ -40,13 +40,13 @@ def curves(result: ResampleResult, rocs: Mapping[int, Roc]) -> Iterator[Block]:
         place = (ranking.down_to(steps) / ranking.by_split(steps)[ranking.split])[ranking.step]
         members, others = (bands.effective_rows(place, side) for side in (ranking.member, ~ranking.member))
         x, y = thinned(roc.x, roc.y, points)
-        yield block("roc", classes[k], x, y, bands.of_trade(x, y, others, members))
+        yield piece("roc", classes[k], x, y, bands.of_trade(x, y, others, members))
         x, y = precision_recall(t, k, points // 2)
-        yield block("precision_recall", classes[k], x, y, _precision_band(bands, x, y, members))
+        yield piece("precision_recall", classes[k], x, y, _precision_band(bands, x, y, members))
     if "probabilities" not in result.lacks:
-        yield block("reliability", classes[t.positive] if len(classes) == 2 else "", *reliability(t, bands))
+        yield piece("reliability", classes[t.positive] if len(classes) == 2 else "", *reliability(t, bands))
         if len(classes) == 2:
-            yield block("net_benefit", classes[t.positive], THRESHOLDS, *net_benefit(t, bands))
+            yield piece("net_benefit", classes[t.positive], THRESHOLDS, *net_benefit(t, bands))
 
 
 def _precision_band(bands: Bands, recall: Floats, precision: Floats, members: float) -> Band:

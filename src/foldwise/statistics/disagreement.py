@@ -10,7 +10,7 @@ from foldwise.records.arrays import Bools, Floats
 from foldwise.settings.schemes import Inference
 from foldwise.statistics import paired
 from foldwise.statistics.design import Design
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.pairs import Pairs
 
 
@@ -51,7 +51,7 @@ class Disagreement:
         """Of being right, where this is of being wrong."""
         return replace(self, n00=self.n11, n01=self.n10, n10=self.n01, n11=self.n00)
 
-    def block(self, design: Design, control: str | None, tests: Block | None) -> Block:
+    def piece(self, design: Design, control: str | None, tests: Piece | None) -> Piece:
         """`tests` are the comparisons of error, of the same pairs."""
         notes = ["clustered by group"] if design.grouped else []
         if design.weighted:

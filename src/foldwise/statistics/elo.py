@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from foldwise.records.arrays import Floats
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.ranks import rank_losses
 
 CENTRE = 1000.0
@@ -24,7 +24,7 @@ def win_shares(losses: Floats) -> Floats:
     return 0.5 + wins / (2 * len(losses))
 
 
-def ratings(wins: Floats, alpha: float) -> Block:
+def ratings(wins: Floats, alpha: float) -> Piece:
     """From datasets × models × models, with Student's interval on the jackknife over the datasets."""
     whole = strengths(wins.mean(axis=0), np.zeros(wins.shape[1]))
     parts, total = min(len(wins), JACKKNIFE_PARTS), wins.sum(axis=0)

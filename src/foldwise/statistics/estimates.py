@@ -9,7 +9,7 @@ from scipy import special
 from foldwise.settings.measures import MEASURES
 from foldwise.settings.schemes import Inference
 from foldwise.statistics import optimism
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.measured import ERRORS, SHARES, Measured, measures_of
 from foldwise.statistics.paired import NEGLIGIBLE, t_quantile
 from foldwise.statistics.resample_result import ResampleResult
@@ -25,7 +25,7 @@ _SCHEME_NOTES = {
 _OWN_LABELS = "by the model's own labels, as training losses are stored before any threshold"
 
 
-def estimates(result: ResampleResult, measured: Mapping[str, Measured]) -> list[Block]:
+def estimates(result: ResampleResult, measured: Mapping[str, Measured]) -> list[Piece]:
     rows = {}
     for name in measures_of(result):
         value, low, high = nan, nan, nan

@@ -8,18 +8,18 @@ import pandas as pd
 
 from foldwise.records.tables import COLUMNS
 
-Block = Mapping[str, Any]
+Piece = Mapping[str, Any]
 """Some rows of a table, by column. A single value stands for all of them."""
 
 
-def frame(table: str, blocks: Iterable[Block], **shared: str) -> pd.DataFrame:
-    """The blocks end to end, under the table's columns."""
-    filled = [{**shared, **block} for block in blocks]
+def frame(table: str, pieces: Iterable[Piece], **shared: str) -> pd.DataFrame:
+    """The pieces end to end, under the table's columns."""
+    filled = [{**shared, **piece} for piece in pieces]
     if not filled:
         return pd.DataFrame(columns=COLUMNS[table])
-    lengths = [next((len(value) for value in block.values() if _is_many(value)), 1) for block in filled]
+    lengths = [next((len(value) for value in piece.values() if _is_many(value)), 1) for piece in filled]
     return pd.DataFrame(
-        {name: _column([block[name] for block in filled], lengths) for name in COLUMNS[table]}, copy=False
+        {name: _column([piece[name] for piece in filled], lengths) for name in COLUMNS[table]}, copy=False
     )
 
 

@@ -22,7 +22,7 @@ class Scale(Enum):
 
 
 @dataclass(frozen=True)
-class Estimate:
+class LevelEstimate:
     value: float
     variance: float
     df: float
@@ -61,7 +61,7 @@ class Estimate:
         return isfinite(centre) and isfinite(variance) and variance > NEGLIGIBLE * centre**2
 
 
-def levels_differ(estimates: Sequence[Estimate], left_out: Floats | None = None) -> float:
+def levels_differ(estimates: Sequence[LevelEstimate], left_out: Floats | None = None) -> float:
     """The p of Welch's (1951) test that independent estimates of unequal precision have one true value.
 
     `left_out` gives each level's share of all rows, where its model was fitted on the other levels alone. Such a model

@@ -9,15 +9,15 @@ from foldwise.settings.measures import MEASURES, as_loss
 from foldwise.settings.outline import Judging
 from foldwise.statistics.design import Design
 from foldwise.statistics.estimates import interval_around
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.measured import Measured
 from foldwise.statistics.paired import FLAT
 from foldwise.statistics.replicates import Spread
-from foldwise.statistics.simultaneous import Noise
+from foldwise.statistics.simultaneous import JointErrors
 from foldwise.statistics.variance import variance
 
 
-def honest_score(measure: str, measured: Mapping[str, Measured], design: Design, judging: Judging) -> Block:
+def honest_score(measure: str, measured: Mapping[str, Measured], design: Design, judging: Judging) -> Piece:
     """`measured` holds the two or more models that are picked from."""
     spread = Spread.stacked([own.spread for own in measured.values()])
     if design.nesting is not None:
@@ -27,7 +27,7 @@ def honest_score(measure: str, measured: Mapping[str, Measured], design: Design,
         # Tsamardinos and others' (2018) correction, in its normal form: the rows that a resample leaves out err as
         # much as those that it holds, the other way. Repeats remove about half of what refitting adds.
         covariance = (spread.units @ spread.units.T + spread.singles @ spread.singles.T) / 2
-        noise = Noise(covariance, list(measured), judging.seed)
+        noise = JointErrors(covariance, list(measured), judging.seed)
         errors = noise.scale * noise.draws.astype(float)
         picks = _picks(measure, spread.value[:, None] + errors)
         method, value = "bootstrap", (picks * (spread.value[:, None] - errors)).sum(axis=0).mean()

@@ -6,7 +6,7 @@ import pandas as pd
 from foldwise.records.arrays import Floats
 from foldwise.settings.outline import Judging
 from foldwise.statistics import ranks
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.paired import Studentized, holm
 from foldwise.statistics.pairs import Pairs
 
@@ -14,7 +14,7 @@ BORROWED = 1
 """The degrees of freedom that a pair's variance borrows from the mean over all pairs."""
 
 
-def rank_tests(losses: pd.DataFrame, judging: Judging) -> tuple[Block, Block]:
+def rank_tests(losses: pd.DataFrame, judging: Judging) -> tuple[Piece, Piece]:
     """The rows of `ranks` and `rank_comparisons`, from datasets × models without gaps.
 
     A pair differs when two tests agree. One is on the gap in mean rank, and allows for the number of pairs. The other
@@ -36,7 +36,7 @@ def rank_tests(losses: pd.DataFrame, judging: Judging) -> tuple[Block, Block]:
     p = np.ones(models)
     worse = np.where(gaps.difference > 0, pairs.a, pairs.b)
     np.minimum.at(p, worse, np.maximum(by_rank * (models - 1), agreed) / 2)
-    standing = {
+    by_model = {
         "model": losses.columns.to_numpy(),
         "mean_rank": ranked.mean(axis=0),
         "friedman_p": ranks.friedman_p(ranked),
@@ -47,7 +47,7 @@ def rank_tests(losses: pd.DataFrame, judging: Judging) -> tuple[Block, Block]:
     }
     family = pairs.with_control(judging.control)
     p_adjusted = np.maximum(ranks.AllPairs(models, int(family.sum())).adjusted(by_rank), agreed).clip(max=1)[family]
-    return standing, pairs.columns(family) | ranks.record(differences[:, family]) | {
+    return by_model, pairs.columns(family) | ranks.record(differences[:, family]) | {
         "p": wilcoxon[family],
         "p_holm": holm(wilcoxon[family]),
         "p_adjusted": p_adjusted,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from foldwise.records.arrays import Bools, Floats
 from foldwise.records.table import Column, Table
-from foldwise.statistics.frames import Block, frame
+from foldwise.statistics.frames import Piece, frame
 
 MOST_FEATURES = 60
 """Of a wider table, only the target, the site and the subgroups are described."""
@@ -19,13 +19,13 @@ OTHER = "(other)"
 def participants(table: Table, dataset: str, target: str) -> pd.DataFrame:
     variables = list(_variables(table, target))
     studied = np.arange(len(table)) < len(table) - table.held_out
-    blocks = []
+    pieces = []
     for column, values in variables:
         column, values = _with_few_levels(column, values, studied)
         for by, part, rows in _parts(table, target, studied):
             place = {"by": by, "part": part, "rows": int(rows.sum()), "variable": column.name}
-            blocks += [{**place, **block} for block in _described(column, values[rows])]
-    return frame("participants", blocks, dataset=dataset)
+            pieces += [{**place, **piece} for piece in _described(column, values[rows])]
+    return frame("participants", pieces, dataset=dataset)
 
 
 def _variables(table: Table, target: str) -> Iterator[tuple[Column, Floats]]:
@@ -65,7 +65,7 @@ def _with_few_levels(column: Column, values: Floats, studied: Bools) -> tuple[Co
     return Column(column.name, (*(column.levels[k] for k in kept), OTHER)), np.where(np.isnan(values), nan, codes)
 
 
-def _described(column: Column, values: Floats) -> Iterator[Block]:
+def _described(column: Column, values: Floats) -> Iterator[Piece]:
     present = values[~np.isnan(values)]
     blank = dict.fromkeys(("share", "median", "low_quartile", "high_quartile"), nan)
     blank |= {"missing": len(values) - len(present)}

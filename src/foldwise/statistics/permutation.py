@@ -25,6 +25,6 @@ def permutation_test(permuted: pd.DataFrame, dataset: str, headline: str) -> pd.
     standard = np.where(varies, gains - gains.mean(axis=1, keepdims=True), 0) / np.where(varies, spread, 1)
     seen = standard[:, :1] - 1e-9
     p = (standard >= seen).mean(axis=1)
-    block = {"model": np.array(models, object), "value": own[:, 0], "chance": own[:, 1:].mean(axis=1), "p": p}
-    block |= {"p_adjusted": (standard.max(axis=0) >= seen).mean(axis=1), "permutations": own.shape[1] - 1}
-    return frame("permutation", [block], dataset=dataset, measure=measure)
+    piece = {"model": np.array(models, object), "value": own[:, 0], "chance": own[:, 1:].mean(axis=1), "p": p}
+    piece |= {"p_adjusted": (standard.max(axis=0) >= seen).mean(axis=1), "permutations": own.shape[1] - 1}
+    return frame("permutation", [piece], dataset=dataset, measure=measure)

@@ -95,20 +95,20 @@ class Replicates:
 
     def __call__(self, values: Floats, by: Ints | None, width: int) -> Floats:
         total = tally_once(values, by, width)
-        blocks = [total]
+        pieces = [total]
         if self.splits:
             by_split = sum_by_pair(self.design.split, by, values, (self.splits, width))
-            blocks += [by_split, by_split.sum(axis=0) - by_split]
+            pieces += [by_split, by_split.sum(axis=0) - by_split]
         if self.bundles:
             alone = sum_by_pair(self.bundle, by, values, (self.bundles, width))
-            blocks.append(alone.sum(axis=0) - alone if self.draws is None else self.draws @ alone)
+            pieces.append(alone.sum(axis=0) - alone if self.draws is None else self.draws @ alone)
         if self.singles:
             alone = sum_by_pair(self.single, by, values, (self.singles, width))
-            blocks.append(alone.sum(axis=0) - alone)
+            pieces.append(alone.sum(axis=0) - alone)
         if self.rows_of_splits is not None:
             by_row = sum_by_pair(self.design.row, by, values, (self.design.rows, width))
-            blocks += [total + STEP * by_split, total + STEP * (self.rows_of_splits @ by_row)]
-        return np.concatenate(blocks)
+            pieces += [total + STEP * by_split, total + STEP * (self.rows_of_splits @ by_row)]
+        return np.concatenate(pieces)
 
     def spread(self, replicated: Floats, inner: Floats | None = None) -> Spread:
         """Sort out a measure's values in the replicates, and in those of `InnerReplicates`."""

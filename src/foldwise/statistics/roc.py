@@ -8,7 +8,7 @@ import numpy as np
 from foldwise.measures.sums import sum_by
 from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Floats
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 
 GRID_POINTS = 2001
 CLASSES = 30
@@ -66,7 +66,7 @@ def mean_roc(t: Tested, k: int) -> Roc | None:
     return Roc(np.repeat(grid, 2), np.abs(np.column_stack([foot, head]).ravel().round(DECIMALS)))
 
 
-def dominance(curves: Mapping[str, Roc]) -> Iterator[Block]:
+def dominance(curves: Mapping[str, Roc]) -> Iterator[Piece]:
     names, heights = np.array(list(curves), object), np.stack([curve.y for curve in curves.values()])
     for name, own in zip(names, heights, strict=True):
         lead = own - heights
@@ -89,7 +89,7 @@ def hull(curves: Mapping[str, Roc]) -> tuple[Floats, Floats]:
     return corners[:, 0], corners[:, 1]
 
 
-def operating_point(curves: Mapping[str, Roc], costs: Floats, priors: Floats, positive: int) -> Block:
+def operating_point(curves: Mapping[str, Roc], costs: Floats, priors: Floats, positive: int) -> Piece:
     """The point of least expected cost, where a line of equal cost touches the hull (Provost and Fawcett 2001)."""
     negative = 1 - positive
     per_false_positive = priors[negative] * (costs[negative, positive] - costs[negative, negative])

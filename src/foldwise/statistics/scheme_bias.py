@@ -6,12 +6,12 @@ import pandas as pd
 
 from foldwise.settings.measures import MEASURES
 from foldwise.settings.outline import Outline
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 
 _ESTIMATES_OF_ERROR = ["error", *(name for name, kind in MEASURES.items() if kind.needs is None)]
 
 
-def scheme_bias(outline: Outline, estimates: pd.DataFrame) -> Iterator[Block]:
+def scheme_bias(outline: Outline, estimates: pd.DataFrame) -> Iterator[Piece]:
     """A draw's true error is that of the `fixed` scheme: fitted on all its rows, and tested on many fresh ones."""
     families = {dataset.name: dataset.family for dataset in outline.datasets if dataset.family}
     fixed = next((scheme.name for scheme in outline.schemes if scheme.type == "fixed"), None)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.resample_result import ResampleResult
 
 
-def selection(result: ResampleResult) -> Iterator[Block]:
+def selection(result: ResampleResult) -> Iterator[Piece]:
     """Each feature that some split kept, with the share of the splits that did; the commonest first."""
     splits = result.design.splits
     counts = Counter(name for kept in result.stored.selected[:splits].tolist() for name in json.loads(kept) or ())

@@ -8,7 +8,7 @@ import numpy as np
 from foldwise.records.arrays import Floats
 from foldwise.settings.measures import MEASURES, as_loss
 from foldwise.statistics.comparisons import Comparison
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.paired import Studentized
 from foldwise.statistics.simultaneous import Family
 
@@ -69,7 +69,7 @@ class Shortlist:
     def families(self) -> list[Family]:
         return [test.family for test in self.tests.values()]
 
-    def block(self) -> Block:
+    def piece(self) -> Piece:
         losses, (least, most) = self.losses, MEASURES[self.measure].bounds
         first, second = np.sort(np.append(losses, np.nan))[:2]
         ends = [self.tests[own].gap_interval(self.alpha) if self.tests else (np.nan, np.nan) for own in self.values]

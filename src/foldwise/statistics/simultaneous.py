@@ -41,7 +41,7 @@ class Family:
 
 
 @dataclass(frozen=True, eq=False)
-class Noise:
+class JointErrors:
     """Normal draws of how the models' estimates err together."""
 
     covariance: Floats

@@ -13,7 +13,7 @@ from foldwise.measures.tested import Tested
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.table import Factor
 from foldwise.settings.measures import MEASURES
-from foldwise.statistics.heterogeneity import Estimate, Scale, levels_differ
+from foldwise.statistics.heterogeneity import LevelEstimate, Scale, levels_differ
 from foldwise.statistics.paired import holm
 from foldwise.statistics.resample_result import ResampleResult
 
@@ -113,13 +113,13 @@ class _Level:
         lacks = (f"too small to judge: fewer than {fewest} {noun}" for count, fewest, noun in counts if count < fewest)
         return next(lacks, "")
 
-    def estimate(self, measure: _Measure) -> Estimate:
+    def estimate(self, measure: _Measure) -> LevelEstimate:
         with np.errstate(divide="ignore", invalid="ignore"):
             values = measure.of(self.tested)
         values = np.where(np.isfinite(values), values, nan)
         parts = len(values) - 1
         trials = np.nanmin([self.units, self.events, self.rows - self.events])
-        return Estimate(float(values[0]), float((parts - 1) * values[1:].var()), parts - 1, measure.scale, trials)
+        return LevelEstimate(float(values[0]), float((parts - 1) * values[1:].var()), parts - 1, measure.scale, trials)
 
 
 def subgroups(result: ResampleResult) -> tuple[list[Row], list[Row]]:
@@ -174,7 +174,7 @@ def _levels(factor: Factor, result: ResampleResult) -> Iterator[_Level]:
         yield _Level(factor.levels[code], result.tested, entries, row, unit if unit.any() else row)
 
 
-def _row(level: _Level, estimate: Estimate, measure: _Measure, result: ResampleResult) -> Row:
+def _row(level: _Level, estimate: LevelEstimate, measure: _Measure, result: ResampleResult) -> Row:
     low, high, note = nan, nan, level.too_small
     if not result.design.inference.has_intervals:
         note = note or "this scheme gives no interval"
@@ -186,19 +186,19 @@ def _row(level: _Level, estimate: Estimate, measure: _Measure, result: ResampleR
     return counts | {"value": estimate.value, "low": low, "high": high, "note": note}
 
 
-def _test(name: str, estimates: dict[_Level, Estimate], result: ResampleResult) -> Row:
+def _test(name: str, estimates: dict[_Level, LevelEstimate], result: ResampleResult) -> Row:
     judged = {level: each for level, each in estimates.items() if not level.too_small and each.can_be_tested}
-    block = {"levels": len(judged), "p": nan, "p_holm": nan, "verdict": "", "note": ""}
+    piece = {"levels": len(judged), "p": nan, "p_holm": nan, "verdict": "", "note": ""}
     if not result.design.inference.has_intervals:
-        return block | {"note": "this scheme gives no test"}
+        return piece | {"note": "this scheme gives no test"}
     if len(judged) < 2:
-        return block | {"note": "fewer than two levels can be judged"}
+        return piece | {"note": "fewer than two levels can be judged"}
     design, left_out = result.design, None
     own_splits = [np.unique(design.split[level.entries]) for level in estimates]
     if name in CALIBRATION and sum(map(len, own_splits)) == design.splits == len(estimates):
         weights = result.tested.weights
         left_out = np.array([weights[level.entries].sum() for level in judged]) / weights.sum()
-    return block | {"p": levels_differ(list(judged.values()), left_out)}
+    return piece | {"p": levels_differ(list(judged.values()), left_out)}
 
 
 def _jackknife_tally(part: Ints, parts: int, values: Floats, by: Ints | None, width: int) -> Floats:

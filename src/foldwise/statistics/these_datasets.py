@@ -3,13 +3,13 @@
 import numpy as np
 
 from foldwise.settings.outline import Judging
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.pairs import Pairs
 from foldwise.statistics.pooled import Pooled
 from foldwise.statistics.ranks import AllPairs
 
 
-def shortlist(pooled: Pooled, ranked: list[str], alpha: float) -> Block:
+def shortlist(pooled: Pooled, ranked: list[str], alpha: float) -> Piece:
     """Each model against the best of the others (Hsu 1984), one-sided, with Bonferroni's bound over those others."""
     places = np.array([pooled.models.index(model) for model in ranked])
     others = np.array([np.delete(places, own) for own in range(len(places))])
@@ -29,7 +29,7 @@ def shortlist(pooled: Pooled, ranked: list[str], alpha: float) -> Block:
     }
 
 
-def comparisons(pooled: Pooled, judging: Judging) -> Block:
+def comparisons(pooled: Pooled, judging: Judging) -> Piece:
     pairs = Pairs.of(pooled.models)
     family = pairs.with_control(judging.control)
     own, correction = pooled.pairs[pairs.a[family], pairs.b[family]], AllPairs(len(pooled.models), int(family.sum()))

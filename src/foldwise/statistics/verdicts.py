@@ -9,7 +9,7 @@ from foldwise.statistics.choice import choice
 from foldwise.statistics.comparisons import Comparison, compare
 from foldwise.statistics.design import Design
 from foldwise.statistics.disagreement import Disagreement
-from foldwise.statistics.frames import Block
+from foldwise.statistics.frames import Piece
 from foldwise.statistics.measured import Measured
 from foldwise.statistics.shortlist import Shortlist
 
@@ -37,19 +37,19 @@ class Verdicts:
         return Shortlist.of(self.measure, values, self.comparison, self.panel.judging.alpha)
 
     @cached_property
-    def pairs(self) -> Block | None:
+    def pairs(self) -> Piece | None:
         return self._pairs(self.panel.judging.control)
 
     @property
-    def all_pairs(self) -> Block | None:
+    def all_pairs(self) -> Piece | None:
         """Whatever the control."""
         return self.pairs if self.panel.judging.control is None else self._pairs(None)
 
     @property
-    def choice(self) -> Block:
+    def choice(self) -> Piece:
         return choice(self.shortlist, self.measured, self.comparison, self.design, self.panel)
 
-    def _pairs(self, control: str | None) -> Block | None:
+    def _pairs(self, control: str | None) -> Piece | None:
         if self.comparison is None:
             return None
-        return self.comparison.block(self.panel.judging, control, self.shortlist.families)
+        return self.comparison.piece(self.panel.judging, control, self.shortlist.families)

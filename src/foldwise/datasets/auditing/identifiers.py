@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 
 from foldwise.datasets.auditing.cases import spread
-from foldwise.datasets.reading.names import fold, squash
+from foldwise.datasets.reading.column_names import fold, squash
 from foldwise.datasets.typing.variables import Variable
 from foldwise.records.arrays import Floats, Ints
 

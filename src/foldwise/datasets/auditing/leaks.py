@@ -7,7 +7,7 @@ import numpy as np
 
 from foldwise.datasets.auditing.cases import Cases, codes_of, ranks_of
 from foldwise.datasets.auditing.questions import say
-from foldwise.datasets.reading.names import listing, quoted
+from foldwise.datasets.reading.column_names import listing, quoted
 from foldwise.datasets.reading.sheet import warning
 from foldwise.datasets.typing.variables import Variable
 from foldwise.records.arrays import Bools, Floats, Ints

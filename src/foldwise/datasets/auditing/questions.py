@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from foldwise.datasets.reading.names import listing, quoted
+from foldwise.datasets.reading.column_names import listing, quoted
 from foldwise.datasets.typing.variables import Variable
 from foldwise.errors import StudyError
 

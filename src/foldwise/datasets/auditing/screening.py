@@ -7,7 +7,7 @@ import numpy as np
 from foldwise.datasets.auditing.copies import Hashes, first_occurrences, row_hashes
 from foldwise.datasets.auditing.identifiers import Role, is_named_as_key, role_of
 from foldwise.datasets.reading.cells import Cells, from_values
-from foldwise.datasets.reading.names import listing, natural_key, position_name, quoted
+from foldwise.datasets.reading.column_names import listing, natural_key, position_name, quoted
 from foldwise.datasets.reading.sheet import Sheet, note
 from foldwise.datasets.reading.threads import map_columns
 from foldwise.datasets.roles import Roles

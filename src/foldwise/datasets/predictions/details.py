@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field, JsonValue, ValidationError, model_validator
 
 from foldwise.datasets.predictions.prediction_file import Lines, PredictionFile
-from foldwise.datasets.reading.names import quoted
+from foldwise.datasets.reading.column_names import quoted
 from foldwise.records.predictions import Predictions
 from foldwise.records.task import task_of
 from foldwise.settings.base import Settings
@@ -71,7 +71,7 @@ class Origin(Settings):
         return self
 
 
-class Fit(Settings):
+class FitDetails(Settings):
     repeat: int
     fold: int
     n_test: int
@@ -79,15 +79,15 @@ class Fit(Settings):
     """Those of `FACTS` that are known."""
 
 
-class Entry(Settings):
+class ModelDetails(Settings):
     foldwise: Literal[1]
     """The version of this format."""
     origin: Origin | None = None
     model: ModelOutline | None = None
-    fits: tuple[Fit, ...] = ()
+    fits: tuple[FitDetails, ...] = ()
 
 
-def fits_of(stored: Predictions, with_priors: bool) -> Iterator[Fit]:
+def fits_of(stored: Predictions, with_priors: bool) -> Iterator[FitDetails]:
     """The training sets' class shares matter only where the study sets other `priors`."""
     unknown = Predictions.of(stored.rows, stored.scores, stored.labels, stored.n_test)
     known = {
@@ -97,10 +97,10 @@ def fits_of(stored: Predictions, with_priors: bool) -> Iterator[Fit]:
     }
     for j, (repeat, fold, n_test) in enumerate(np.column_stack([stored.repeat, stored.fold, stored.n_test]).tolist()):
         facts = {name: values[j] for name, values in known.items() if values[j] == values[j]}
-        yield Fit(repeat=repeat, fold=fold, n_test=n_test, facts=facts)
+        yield FitDetails(repeat=repeat, fold=fold, n_test=n_test, facts=facts)
 
 
-def facts_by_split(fits: list[Fit | None], like: Predictions) -> dict[str, Any]:
+def facts_by_split(fits: list[FitDetails | None], like: Predictions) -> dict[str, Any]:
     """As the fields of `Predictions`. `like` has as many splits, and stands in for what a fit does not say."""
     facts, said = {}, [fit.facts if fit else {} for fit in fits]
     for name in set().union(*said).intersection(FACTS):
@@ -116,17 +116,17 @@ class Details:
 
     origin: Origin | None
     models: dict[str, ModelOutline]
-    fits: dict[str, dict[tuple[int, int], Fit]]
+    fits: dict[str, dict[tuple[int, int], FitDetails]]
     """By model, then by repeat and fold."""
 
     @classmethod
     def of(cls, file: PredictionFile, column: str | None, lines: Mapping[str, Lines]) -> "Details":
         origin, models = None, {}
-        fits: dict[str, dict[tuple[int, int], Fit]] = {}
+        fits: dict[str, dict[tuple[int, int], FitDetails]] = {}
         for model, own in lines.items() if column else ():
             for text in filter(None, file.text(str(column), own).values):
                 try:
-                    entry = Entry.model_validate_json(text)
+                    entry = ModelDetails.model_validate_json(text)
                 except ValidationError:
                     raise damaged(file, model) from None
                 origin = origin or entry.origin

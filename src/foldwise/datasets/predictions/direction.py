@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise.datasets.predictions.outputs import Output, OutputReader
-from foldwise.datasets.reading.names import listing, quoted
+from foldwise.datasets.reading.column_names import listing, quoted
 from foldwise.datasets.reading.sheet import warning
 from foldwise.records.arrays import Ints
 

@@ -14,7 +14,7 @@ from foldwise.datasets.predictions.outputs import OutputReader
 from foldwise.datasets.predictions.prediction_file import Lines, PredictionFile
 from foldwise.datasets.predictions.side_fits import PREFIX
 from foldwise.datasets.reading.cells import as_text, from_values
-from foldwise.datasets.reading.names import find, fold, listing, position_name, quoted, require
+from foldwise.datasets.reading.column_names import find, fold, listing, position_name, quoted, require
 from foldwise.datasets.reading.sheet import note
 from foldwise.datasets.typing.categories import Categories
 from foldwise.datasets.typing.target import read_target

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foldwise.datasets.predictions.details import COLUMN, Breakdown, Entry, Origin, fits_of
+from foldwise.datasets.predictions.details import COLUMN, Breakdown, ModelDetails, Origin, fits_of
 from foldwise.datasets.predictions.side_fits import Places, side_entries
 from foldwise.records.arrays import Ints
 from foldwise.records.panel import Panel
@@ -86,6 +86,6 @@ def _details(origin: Origin, model: ModelOutline, stored: Predictions, lines: in
     fits, cells = list(fits_of(stored, with_priors=origin.judging.priors is not None)), np.full(lines, None)
     for j, line in enumerate(stored.offsets[: origin.splits]):
         heading: dict[str, Any] = {} if j else {"origin": origin, "model": model}
-        entry = Entry(foldwise=1, fits=tuple(fits[j :: origin.splits]), **heading)
+        entry = ModelDetails(foldwise=1, fits=tuple(fits[j :: origin.splits]), **heading)
         cells[line] = entry.model_dump_json(exclude_unset=True)
     return pd.array(cells, "str")

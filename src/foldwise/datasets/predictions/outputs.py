@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foldwise.datasets.predictions.prediction_file import Lines, PredictionFile
-from foldwise.datasets.reading.names import listing
+from foldwise.datasets.reading.column_names import listing
 from foldwise.datasets.typing.categories import Categories
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import TIE, decide

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.datasets.predictions.prediction_file import Coded, Lines, PredictionFile
-from foldwise.datasets.reading.names import counted, quoted
+from foldwise.datasets.reading.column_names import counted, quoted
 from foldwise.datasets.reading.sheet import warning
 from foldwise.records.arrays import Floats, Ints
 from foldwise.settings.outline import SchemeOutline

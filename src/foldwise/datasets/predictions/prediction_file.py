@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from foldwise.datasets.reading.any_format import read_sheet
 from foldwise.datasets.reading.cells import Cells, as_text, distinct, from_values, is_absent, is_text
-from foldwise.datasets.reading.names import natural_key, quoted, select
+from foldwise.datasets.reading.column_names import natural_key, quoted, select
 from foldwise.datasets.typing.numbers import parse_numbers
 from foldwise.datasets.typing.variables import ColumnParser
 from foldwise.errors import StudyError

@@ -10,7 +10,7 @@ from foldwise.datasets.predictions.outputs import Output, OutputReader
 from foldwise.datasets.predictions.pairing import Keys
 from foldwise.datasets.predictions.prediction_file import Lines
 from foldwise.datasets.predictions.side_fits import Places, full_fit, inner_fits
-from foldwise.datasets.reading.names import listing
+from foldwise.datasets.reading.column_names import listing
 from foldwise.datasets.reading.sheet import note
 from foldwise.records.arrays import Ints
 from foldwise.records.predictions import Predictions

@@ -8,7 +8,7 @@ import pandas as pd
 from foldwise.datasets.predictions.options import Options
 from foldwise.datasets.predictions.prediction_file import PredictionFile
 from foldwise.datasets.reading.cells import as_text, is_absent
-from foldwise.datasets.reading.names import counted, find, fold, listing, position_name, quoted, require
+from foldwise.datasets.reading.column_names import counted, find, fold, listing, position_name, quoted, require
 from foldwise.datasets.reading.sheet import note
 from foldwise.settings import limits
 from foldwise.settings.datasets import Summary

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from foldwise.datasets.reading.cells import Cells
-from foldwise.datasets.reading.names import quoted, unique_names
+from foldwise.datasets.reading.column_names import quoted, unique_names
 from foldwise.datasets.reading.parquet import sheet_from, simplified
 from foldwise.datasets.reading.sheet import Sheet, check_size
 from foldwise.errors import StudyError

@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from foldwise.datasets.reading.cells import PADDING, Cells, is_among, is_text
-from foldwise.datasets.reading.header import HEAD_ROWS, Layout, find_layout, to_sheet
-from foldwise.datasets.reading.names import counted, listing, quoted
+from foldwise.datasets.reading.column_names import counted, listing, quoted
+from foldwise.datasets.reading.header import HEAD_ROWS, Placement, find_placement, to_sheet
 from foldwise.datasets.reading.plain import contains, line_counts
 from foldwise.datasets.reading.sheet import Hints, Sheet, check_size, warning
 from foldwise.datasets.reading.threads import LONG_COLUMN_ROWS
@@ -49,28 +49,28 @@ def read_delimited(path: Path, file: str, hints: Hints) -> Sheet:
         if len(head) > 10 and len(head) * len(row) > HEAD_CELLS:
             break
     junk = _junk(head, dialect)
-    layout = find_layout([[*row[:-1], row[-1].rstrip(junk)] if row else row for row in head], hints)
-    if layout.start == len(head) or not layout.width:
+    placement = find_placement([[*row[:-1], row[-1].rstrip(junk)] if row else row for row in head], hints)
+    if placement.start == len(head) or not placement.width:
         return Sheet(file, "text", {})
     for lines in line_counts(path):
-        check_size(file, lines - last_lines[layout.start], layout.width)
-    skipped = last_lines[layout.start]
-    misfits = _Misfits(file, dialect, layout)
-    if dialect.padded or any(len(row) > layout.width for row in head[layout.start :]):
+        check_size(file, lines - last_lines[placement.start], placement.width)
+    skipped = last_lines[placement.start]
+    misfits = _Misfits(file, dialect, placement)
+    if dialect.padded or any(len(row) > placement.width for row in head[placement.start :]):
         batches = _padded_batches(path, file, dialect, skipped, misfits)
     else:
         batches = _arrow_batches(path, dialect, skipped, misfits, line_bytes=path.stat().st_size // max(lines, 1))
-    chunks: list[list[pa.Array]] = [[] for _ in range(layout.width)]
+    chunks: list[list[pa.Array]] = [[] for _ in range(placement.width)]
     for batch in batches:
         for column, cells in zip(chunks, batch, strict=True):
             column.append(_compact(cells) if lines > LONG_COLUMN_ROWS else cells)
-    columns = [_join(chunks.pop(0)) for _ in range(layout.width)]
+    columns = [_join(chunks.pop(0)) for _ in range(placement.width)]
     if len(columns[0]) + skipped < lines and any(map(_has_line_break, columns)):
         for _ in _rows(path, file, dialect, strict=True):  # Arrow lets an unclosed quote swallow the rows below it.
             pass
     if junk and is_text(columns[-1]):
         columns[-1] = pc.utf8_rtrim(columns[-1], junk)
-    sheet = to_sheet(file, "text", layout, columns)
+    sheet = to_sheet(file, "text", placement, columns)
     sheet.separator = dialect.separator
     if misfits.remarks:
         lines_skipped = counted(len(misfits.remarks), "line")
@@ -140,7 +140,7 @@ class _Misfits:
 
     file: str
     dialect: Dialect
-    layout: Layout
+    placement: Placement
     remarks: list[str] = field(default_factory=list)
     error: StudyError | None = None
 
@@ -150,7 +150,7 @@ class _Misfits:
             self.remarks += [content] if content else []
             return True
         self.error = StudyError(
-            f"{self.file}, line {line}: found {counted(cells, 'cell')} where the table has {self.layout.width}, in "
+            f"{self.file}, line {line}: found {counted(cells, 'cell')} where the table has {self.placement.width}, in "
             f"{quoted(text)}. Add the missing cells, or put quotes around a cell that holds {self.dialect.separator!r}."
         )
         return False
@@ -159,7 +159,7 @@ class _Misfits:
 def _arrow_batches(
     path: Path, dialect: Dialect, skipped: int, misfits: _Misfits, line_bytes: int
 ) -> Iterator[list[pa.Array]]:
-    names = [str(j) for j in range(misfits.layout.width)]
+    names = [str(j) for j in range(misfits.placement.width)]
     block = min(max(BATCH_ROWS * line_bytes, 1 << 22), 2 * limits.LINE_BYTES)
     reading = pyarrow.csv.ReadOptions(use_threads=False, block_size=block, skip_rows=skipped, column_names=names)
     parsing = pyarrow.csv.ParseOptions(
@@ -182,7 +182,7 @@ def _padded_batches(
     path: Path, file: str, dialect: Dialect, skipped: int, misfits: _Misfits
 ) -> Iterator[list[pa.Array]]:
     """Arrow's parser cannot skip spaces, or spare separators at the end of some rows. Python's can."""
-    width = misfits.layout.width
+    width = misfits.placement.width
 
     def fitting() -> Iterator[list[str]]:
         for line, row in _rows(path, file, dialect):

@@ -8,8 +8,8 @@ from pathlib import Path
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from foldwise.datasets.reading.cells import Cells, from_values
-from foldwise.datasets.reading.header import HEAD_ROWS, Layout, find_layout, to_sheet
-from foldwise.datasets.reading.names import find, listing, quoted, require
+from foldwise.datasets.reading.column_names import find, listing, quoted, require
+from foldwise.datasets.reading.header import HEAD_ROWS, Placement, find_placement, to_sheet
 from foldwise.datasets.reading.plain import check_expansion
 from foldwise.datasets.reading.sheet import Hints, Sheet, check_size, note
 from foldwise.errors import StudyError
@@ -38,7 +38,7 @@ def read_workbook(path: Path, file: str, hints: Hints) -> Sheet:
         if not grids:
             raise StudyError(f"{file} has no sheet to train on. Name one with `sheet` (--sheet).")
         layouts = {
-            name: find_layout([list(map(_text, row)) for row in grid.to_python(nrows=HEAD_ROWS)], hints)
+            name: find_placement([list(map(_text, row)) for row in grid.to_python(nrows=HEAD_ROWS)], hints)
             for name, grid in grids.items()
         }
         name = _with_target(layouts, target, file) or max(
@@ -67,8 +67,8 @@ def _check_archive(path: Path, file: str) -> None:
                     check_size(file, int(found[2]), columns)
 
 
-def _with_target(layouts: dict[str, Layout], target: str | None, file: str) -> str | None:
-    names = [name for name, layout in layouts.items() if target and find(target, layout.header or [])]
+def _with_target(layouts: dict[str, Placement], target: str | None, file: str) -> str | None:
+    names = [name for name, placement in layouts.items() if target and find(target, placement.header or [])]
     if len(names) > 1:
         raise StudyError(
             f"{file} has a column '{target}' on the sheets {listing(names, 20)}. "

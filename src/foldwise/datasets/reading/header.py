@@ -18,14 +18,14 @@ from foldwise.datasets.reading.cells import (
     is_among,
     is_text,
 )
-from foldwise.datasets.reading.names import POSITION_NAME, counted, fold, quoted, squash, unique_names
+from foldwise.datasets.reading.column_names import POSITION_NAME, counted, fold, quoted, squash, unique_names
 from foldwise.datasets.reading.sheet import Hints, Sheet, note
 from foldwise.datasets.typing.numbers import parse_numbers
 from foldwise.records.arrays import Bools
 from foldwise.settings.datasets import Finding
 
 HEAD_ROWS = 200
-"""The rows that `find_layout` needs."""
+"""The rows that `find_placement` needs."""
 FOOT_ROWS = 6
 JUDGED_COLUMNS = 300
 FIGURE = re.compile(r"[-+−($€£]*[.,]?\d[\d\s.,:/'’TZeE+-]*[)%€]?")
@@ -36,7 +36,7 @@ Row = Sequence[str]
 
 
 @dataclass(frozen=True)
-class Layout:
+class Placement:
     header: list[str] | None
     start: int
     """The index of the first data row."""
@@ -44,12 +44,12 @@ class Layout:
     findings: tuple[Finding, ...] = ()
 
 
-def find_layout(head: Sequence[Row], hints: Hints) -> Layout:
+def find_placement(head: Sequence[Row], hints: Hints) -> Placement:
     """Judge a grid's first rows. A cell that is the name of the target marks the header."""
     cleaned = ([cell.strip(PADDING) for cell in row] for row in head)
     filled = {index: row for index, row in enumerate(cleaned) if any(row)}
     if not filled:
-        return Layout(None, 0, 0)
+        return Placement(None, 0, 0)
     indices, rows = list(filled), list(filled.values())
     body = rows[len(rows) // 2 :]
     width = max(Counter(map(len, body)).items(), key=lambda item: (item[1], item[0]))[0]
@@ -72,23 +72,23 @@ def find_layout(head: Sequence[Row], hints: Hints) -> Layout:
     if names is not None:
         width = max(width, max(j for j, name in enumerate(names) if name) + 1)
         names = [*names, *[""] * width][:width]
-    return Layout(names, indices[start] if start < len(rows) else len(head), width, tuple(findings))
+    return Placement(names, indices[start] if start < len(rows) else len(head), width, tuple(findings))
 
 
-def to_sheet(file: str, format: str, layout: Layout, columns: list[Cells]) -> Sheet:
+def to_sheet(file: str, format: str, placement: Placement, columns: list[Cells]) -> Sheet:
     """Name the data rows' columns, and drop empty rows, unnamed empty columns, repeated headers and totals."""
-    header = layout.header or [""] * len(columns)
+    header = placement.header or [""] * len(columns)
     used = [
         j for j, cells in enumerate(columns) if header[j] or not (_is_blank(cells[:1]).all() and _is_blank(cells).all())
     ]
-    if used and layout.header is None:
+    if used and placement.header is None:
         used = list(range(used[0], used[-1] + 1))
     names = unique_names(header[j] for j in used)
-    sheet = Sheet(file, format, dict(zip(names, (columns[j] for j in used), strict=True)), layout.header is not None)
+    sheet = Sheet(file, format, dict(zip(names, (columns[j] for j in used), strict=True)), placement.header is not None)
     columns.clear()
-    sheet.findings += layout.findings
+    sheet.findings += placement.findings
     data = ~_rows_equal_to(sheet, [""] * len(used))
-    if layout.header and len(used) > 1 and (again := _rows_equal_to(sheet, [header[j] for j in used])).any():
+    if placement.header and len(used) > 1 and (again := _rows_equal_to(sheet, [header[j] for j in used])).any():
         sheet.findings.append(note(f"Skipped {counted(again.sum(), 'row')} where the header is repeated."))
         data &= ~again
     for row in np.flatnonzero(data)[-FOOT_ROWS:]:

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from foldwise.datasets.reading.cells import Cells, as_text, is_number
-from foldwise.datasets.reading.names import listing, unique_names
+from foldwise.datasets.reading.column_names import listing, unique_names
 from foldwise.datasets.reading.sheet import Sheet, check_size, warning
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import chardet
 import numpy as np
 
-from foldwise.datasets.reading.names import quoted
+from foldwise.datasets.reading.column_names import quoted
 from foldwise.errors import StudyError
 from foldwise.settings import limits
 

@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from foldwise.datasets.reading.cells import Cells
+from foldwise.datasets.reading.column_names import listing, require, unique_names
 from foldwise.datasets.reading.labelled import ValueLabels, apply_labels
-from foldwise.datasets.reading.names import listing, require, unique_names
 from foldwise.datasets.reading.parquet import simplified
 from foldwise.datasets.reading.sheet import Hints, Sheet, check_size, warning
 from foldwise.errors import StudyError

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from foldwise.datasets.reading.column_names import unique_names
 from foldwise.datasets.reading.labelled import apply_labels
-from foldwise.datasets.reading.names import unique_names
 from foldwise.datasets.reading.sheet import Hints, Sheet, check_size
 from foldwise.errors import StudyError
 

@@ -9,7 +9,7 @@ import arff
 import pyarrow as pa
 
 from foldwise.datasets.reading.cells import from_values
-from foldwise.datasets.reading.names import find, unique_names
+from foldwise.datasets.reading.column_names import find, unique_names
 from foldwise.datasets.reading.plain import line_counts
 from foldwise.datasets.reading.sheet import Sheet, check_size, note
 from foldwise.errors import StudyError

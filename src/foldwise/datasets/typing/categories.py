@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from foldwise.datasets.reading.cells import MISSING, MISSING_WORDS, Cells, as_text, distinct, is_among
-from foldwise.datasets.reading.names import fold, natural_key, tidy
+from foldwise.datasets.reading.column_names import fold, natural_key, tidy
 from foldwise.records.arrays import Floats
 
 MERGED_LEVELS = 50_000

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from foldwise.datasets.reading.names import fold
+from foldwise.datasets.reading.column_names import fold
 from foldwise.records.arrays import Floats, Ints
 
 FEW_ROWS = 5

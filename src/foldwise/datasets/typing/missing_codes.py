@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from foldwise.datasets.reading.cells import from_values
-from foldwise.datasets.reading.names import counted, listing, quoted
+from foldwise.datasets.reading.column_names import counted, listing, quoted
 from foldwise.datasets.reading.sheet import note
 from foldwise.datasets.typing.numbers import parse_numbers
 from foldwise.datasets.typing.variables import ColumnParser, Variable

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from foldwise.datasets.reading.cells import Cells, as_text, from_values, is_among
-from foldwise.datasets.reading.names import counted, find, fold, listing, quoted, require, squash
+from foldwise.datasets.reading.column_names import counted, find, fold, listing, quoted, require, squash
 from foldwise.datasets.reading.sheet import Sheet, note, warning
 from foldwise.datasets.typing.counts import FEW_ROWS, Meaning, meaning_of
 from foldwise.datasets.typing.quantities import shared_unit

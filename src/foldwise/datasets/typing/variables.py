@@ -19,7 +19,7 @@ from foldwise.datasets.reading.cells import (
     is_text,
     matches,
 )
-from foldwise.datasets.reading.names import counted, listing, quoted, squash
+from foldwise.datasets.reading.column_names import counted, listing, quoted, squash
 from foldwise.datasets.reading.sheet import Sheet, note, warning
 from foldwise.datasets.typing.calendar import LEVELS, Cycle, cycles_of, place_in
 from foldwise.datasets.typing.categories import Categories, categorise

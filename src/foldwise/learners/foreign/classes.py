@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.datasets.reading.names import find
+from foldwise.datasets.reading.column_names import find
 from foldwise.errors import StudyError, suggest
 from foldwise.learners.foreign.parts import params_of, parts_of
 from foldwise.records.arrays import Ints

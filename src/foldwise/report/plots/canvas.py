@@ -27,7 +27,7 @@ Y_AXIS = 39.0
 MUTED, FAINT = "0.4", "0.82"
 _SAMPLE = 22.0
 Style = dict[str, Any]
-Entry = tuple[str, str, Style]
+LegendEntry = tuple[str, str, Style]
 """A name in a legend, a remark beside it, and the style of its line."""
 
 
@@ -144,7 +144,7 @@ class Canvas:
             self.text(right, top + (row + 0.5) * pitch, text, "right", **style)
 
     def legend(
-        self, entries: Sequence[Entry], left: float = EDGE, top: float = 0, width: float = 0, columns: int = 0
+        self, entries: Sequence[LegendEntry], left: float = EDGE, top: float = 0, width: float = 0, columns: int = 0
     ) -> None:
         """By default across the foot of the canvas, in as many columns as fit."""
         top, width = top or self.bottom + 4, width or self.width - EDGE - left

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, ListedColormap
 
 from foldwise.report.plots.canvas import EDGE, LINE, Canvas, Style, all_fitted, fitted, text_width, tick_label, widest
-from foldwise.report.shapes import Heatmaps, Matrix
+from foldwise.report.shapes import Heatmap, Heatmaps
 from foldwise.report.style import FONT, INK
 from foldwise.report.trimming import name_room
 
@@ -49,7 +49,7 @@ def heatmaps(canvas: Canvas, shape: Heatmaps) -> None:
 
 
 def _matrix(
-    canvas: Canvas, shape: Heatmaps, matrix: Matrix, box: tuple[float, float, float]
+    canvas: Canvas, shape: Heatmaps, matrix: Heatmap, box: tuple[float, float, float]
 ) -> tuple[Axes, tuple[float, float]]:
     """A labelled heat map in the middle of a box (left, top, width). Returns it with the size of a cell."""
     (left, top, room), labels, title = box, shape.labels, matrix.series

@@ -6,7 +6,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from foldwise.report.plots.canvas import EDGE, FAINT, LINE, MUTED, Y_AXIS, Canvas, Entry, Style, all_fitted, line_style
+from foldwise.report.plots.canvas import (
+    EDGE,
+    FAINT,
+    LINE,
+    MUTED,
+    Y_AXIS,
+    Canvas,
+    LegendEntry,
+    Style,
+    all_fitted,
+    line_style,
+)
 from foldwise.report.plots.rows import log_axis
 from foldwise.report.shapes import Line, Lines, distinct
 from foldwise.report.style import INK
@@ -72,7 +83,7 @@ def _by_class(canvas: Canvas, shape: Lines) -> None:
     canvas.legend(_entries(canvas, list({line.series: line for line in shape.lines}.values())))
 
 
-def _entries(canvas: Canvas, own: Sequence[Line]) -> list[Entry]:
+def _entries(canvas: Canvas, own: Sequence[Line]) -> list[LegendEntry]:
     return [(line.series, line.remark, line_style(canvas.looks[line.series])) for line in own]
 
 

@@ -6,7 +6,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from foldwise.report.plots.canvas import EDGE, MUTED, Canvas, Entry, Style, all_fitted, point_style, tick_label, widest
+from foldwise.report.plots.canvas import (
+    EDGE,
+    MUTED,
+    Canvas,
+    LegendEntry,
+    Style,
+    all_fitted,
+    point_style,
+    tick_label,
+    widest,
+)
 from foldwise.report.shapes import Dot, Dots, Numbers, Records, distinct
 from foldwise.report.style import COLOURS, INK, series_looks
 
@@ -69,7 +79,7 @@ def dots(canvas: Canvas, shape: Dots) -> None:
         canvas.paragraph(canvas.width / 2, canvas.bottom + 2, canvas.width - 2 * EDGE, shape.axis)
     filled = {dot.series for dot in shape.dots if not dot.hollow}
     faces = {name: {"markerfacecolor": looks[name].colour if name in filled else "white"} for name in series}
-    entries: list[Entry] = [(name, "", point_style(looks[name]) | faces[name]) for name in series if is_dodged]
+    entries: list[LegendEntry] = [(name, "", point_style(looks[name]) | faces[name]) for name in series if is_dodged]
     if entries := entries + [(shape.reference_name, "", _REFERENCE)] * bool(shape.reference_name):
         canvas.legend(entries)
 

@@ -24,7 +24,7 @@ from foldwise.report.names import capital, counted, file_stem, label, printable
 from foldwise.report.prose import link, name, names
 from foldwise.report.results import Results
 from foldwise.report.sections.section import Section
-from foldwise.report.shapes import Dot, Dots, FigureSpec, Heatmaps, Matrix, RankDiagram
+from foldwise.report.shapes import Dot, Dots, FigureSpec, Heatmap, Heatmaps, RankDiagram
 
 _LISTED_PAIRS = 200
 _PAIR = {"model_a": "Model a", "model_b": "Model b"}
@@ -199,7 +199,7 @@ def _ranks(ranking: MeanRanks) -> Iterator[FigureSpec]:
         f"Each model's rank in {label(ranking.measure)} on each dataset: darker is better. A star marks the best, and "
         "a dot the others on that dataset's shortlist. A model with no result has a blank."
     )
-    matrix = Matrix(rank.to_numpy().tolist(), places, _marks(ranking).T.loc[rank.index].to_numpy().tolist())
+    matrix = Heatmap(rank.to_numpy().tolist(), places, _marks(ranking).T.loc[rank.index].to_numpy().tolist())
     shape = Heatmaps([matrix], list(rank.index), list(rank), "rank", (1, len(rank)), "Rank", ("best", "worst"))
     yield FigureSpec(_name("overview", ranking), "Ranks by dataset", caption, shape)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from foldwise.report.display_table import DisplayTable, numbers, texts
 from foldwise.report.sections.section import Section, View
-from foldwise.report.shapes import Heatmaps, Matrix
+from foldwise.report.shapes import Heatmap, Heatmaps
 from foldwise.report.trimming import only
 
 _MOST_CLASSES = 60
@@ -52,7 +52,7 @@ def sections(view: View) -> Iterator[Section]:
     yield Section("mistakes", "Where the models go wrong", [figure, *_table(view, counts, models)])
 
 
-def _matrix(model: str, counts: Counts, classes: list[str]) -> Matrix:
+def _matrix(model: str, counts: Counts, classes: list[str]) -> Heatmap:
     totals: dict[str, float] = defaultdict(float)
     for (truth, _), count in counts.items():
         totals[truth] += count
@@ -63,7 +63,7 @@ def _matrix(model: str, counts: Counts, classes: list[str]) -> Matrix:
 
     grid = {truth: [counts.get((truth, predicted), 0) for predicted in classes] for truth in classes}
     shares = [[count / (totals[truth] or 1) for count in row] for truth, row in grid.items()]
-    return Matrix(shares, [list(map(written, row)) for row in grid.values()], series=model)
+    return Heatmap(shares, [list(map(written, row)) for row in grid.values()], series=model)
 
 
 def _table(view: View, counts: dict[str, Counts], models: list[str]) -> Iterator[DisplayTable]:

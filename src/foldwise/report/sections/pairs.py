@@ -8,7 +8,7 @@ from foldwise.report.display_table import DisplayTable, p_values, plain, texts, 
 from foldwise.report.leaderboard import Leaderboard
 from foldwise.report.results import text_of
 from foldwise.report.sections.section import Section, View
-from foldwise.report.shapes import FigureSpec, Heatmaps, Matrix
+from foldwise.report.shapes import FigureSpec, Heatmap, Heatmaps
 from foldwise.report.trimming import only
 
 _MOST_MODELS = 64
@@ -74,7 +74,7 @@ def _matrix(view: View, by_error: Leaderboard) -> FigureSpec:
     def written(a: str, b: str) -> str:
         return rounding.number(z[a, b], 1) + "*" * bool(marks[a, b]) if (a, b) in z else ""
 
-    matrix = Matrix(
+    matrix = Heatmap(
         [[z.get((a, b), math.nan) for b in models] for a in models],
         [[written(a, b) for b in models] for a in models],
         [[marks[a, b] for b in models] for a in models],

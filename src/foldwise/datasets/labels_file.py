@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.datasets.reading.cells import Cells, as_text, distinct, is_number, matches
-from foldwise.datasets.reading.names import counted, find, fold, listing, quoted, squash
+from foldwise.datasets.reading.column_names import counted, find, fold, listing, quoted, squash
 from foldwise.datasets.reading.sheet import Sheet, check_size, note, warning
 from foldwise.errors import StudyError
 from foldwise.records.arrays import Ints

@@ -12,8 +12,8 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import _check_sample_weight
 
 from foldwise.datasets.features import Feature, Features
+from foldwise.datasets.reading.column_names import find, unique_names
 from foldwise.datasets.reading.dataframes import plain_numbers, required_cells
-from foldwise.datasets.reading.names import find, unique_names
 from foldwise.datasets.reading.sheet import Sheet
 from foldwise.datasets.typing.variables import ColumnParser, Variable
 from foldwise.errors import StudyError
@@ -28,7 +28,7 @@ MOST_COPIES = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Given:
+class RowFacts:
     """What `fit` is told of each row beside X and y. Any may be None."""
 
     sample_weight: Any
@@ -37,8 +37,10 @@ class Given:
     case_weights: Floats | None = None
     """From a study's column of `weights`."""
 
-    def at(self, rows: Ints) -> "Given":
-        return Given(*(None if each is None else pd.Series(each).iloc[rows].to_numpy() for each in vars(self).values()))
+    def at(self, rows: Ints) -> "RowFacts":
+        return RowFacts(
+            *(None if each is None else pd.Series(each).iloc[rows].to_numpy() for each in vars(self).values())
+        )
 
     def have_weight(self, rows: int) -> Bools:
         return np.ones(rows, bool) if self.case_weights is None else self.case_weights != 0
