@@ -1,7 +1,8 @@
-"""The errors that users are meant to read."""
+"""The errors that users are meant to read, and the wording that all messages share."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import SupportsFloat
 
 LISTED_NAMES = 20
 
@@ -17,6 +18,10 @@ class CannotWrite(OSError):
 def printable(text: str) -> str:
     """Users' text for a terminal, with its control characters spelt out."""
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
+def counted(count: SupportsFloat, noun: str, plural: str = "") -> str:
+    return f"{float(count):,.0f} {noun if count == 1 else plural or noun + 's'}"
 
 
 def suggest(name: object, known: Iterable[str]) -> str:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from foldwise.errors import printable
+from foldwise.errors import counted, printable
 from foldwise.jobs.upkeep import Holdings
 from foldwise.plan.planning import Plan
 from foldwise.settings.outline import DatasetOutline
@@ -35,8 +35,8 @@ def _audit(dataset: DatasetOutline) -> Iterator[str]:
     summary = dataset.summary
     outside = f" and {summary.test_rows:,} outside test rows" if summary.test_rows else ""
     yield (
-        f"{dataset.name}: {summary.rows:,} rows{outside}, {len(summary.features):,} features "
-        f"({summary.categorical:,} categorical), {summary.missing_values:,} missing values"
+        f"{dataset.name}: {summary.rows:,} rows{outside}, {counted(len(summary.features), 'feature')} "
+        f"({summary.categorical:,} categorical), {counted(summary.missing_values, 'missing value')}"
     )
     yield f"  target: {summary.target} ({summary.task}); headline measure: {dataset.judging.measure}"
     if summary.classes:

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from foldwise.datasets.auditing.copies import are_copies, row_hashes
-from foldwise.datasets.reading.column_names import counted, listing, quoted
+from foldwise.datasets.reading.column_names import listing, quoted
 from foldwise.datasets.reading.sheet import Sheet, note, warning
 from foldwise.datasets.roles import Roles
 from foldwise.datasets.sources import require_columns
 from foldwise.datasets.study_rows import TypedRows, complete, usable_rows
 from foldwise.datasets.typing.target import read_test_target
 from foldwise.datasets.typing.variables import ColumnParser, Variable
-from foldwise.errors import StudyError
+from foldwise.errors import StudyError, counted
 from foldwise.settings.datasets import Finding
 
 

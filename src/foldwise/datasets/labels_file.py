@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.datasets.reading.cells import Cells, as_text, distinct, is_number, matches
-from foldwise.datasets.reading.column_names import counted, find, fold, listing, quoted, squash
+from foldwise.datasets.reading.column_names import find, fold, listing, quoted, squash
 from foldwise.datasets.reading.sheet import Sheet, check_size, note, warning
-from foldwise.errors import StudyError
+from foldwise.errors import StudyError, counted
 from foldwise.records.arrays import Ints
 
 KEY_NAME = re.compile(r"(?i:sample|patient|subject|name|barcode|(.*[\s_.-])?id)|.*[a-z](Id|ID)|(?i:sample.*)")

@@ -9,13 +9,13 @@ from foldwise.datasets.auditing.groups import Groups
 from foldwise.datasets.auditing.independence import audit_rows
 from foldwise.datasets.auditing.leaks import suspected_leaks
 from foldwise.datasets.auditing.screening import screen_columns
-from foldwise.datasets.reading.column_names import counted, listing, quoted
+from foldwise.datasets.reading.column_names import listing, quoted
 from foldwise.datasets.reading.sheet import Sheet, note
 from foldwise.datasets.roles import Roles
 from foldwise.datasets.typing.target import read_target
 from foldwise.datasets.typing.variables import ColumnParser, Variable
 from foldwise.datasets.weights import read_weights
-from foldwise.errors import StudyError
+from foldwise.errors import StudyError, counted
 from foldwise.records.arrays import Ints
 from foldwise.settings.datasets import Finding
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from foldwise.datasets.reading.column_names import counted, listing, quoted
+from foldwise.datasets.reading.column_names import listing, quoted
 from foldwise.datasets.reading.sheet import Sheet
 from foldwise.datasets.typing.variables import ColumnParser
-from foldwise.errors import StudyError
+from foldwise.errors import StudyError, counted
 from foldwise.records.arrays import Bools, Floats
 
 

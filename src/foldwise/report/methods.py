@@ -4,8 +4,9 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from foldwise.errors import counted
 from foldwise.report.designs import scheme_phrase, test_phrase
-from foldwise.report.names import counted, label, listed, printable
+from foldwise.report.names import label, listed, printable
 from foldwise.report.prose import cite, code, name, names
 from foldwise.report.results import Results
 from foldwise.report.rounding import percent

@@ -25,10 +25,6 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
-def counted(count: float, noun: str, plural: str = "") -> str:
-    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
-
-
 def label(measure: str) -> str:
     return MEASURES[measure].label if measure in MEASURES else measure
 

@@ -15,12 +15,13 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from foldwise.errors import counted
 from foldwise.report import bibliography, charts, contents, methods, prose
-from foldwise.report.answer import advice, study
+from foldwise.report.answer import advice, several_datasets
 from foldwise.report.designs import scheme_phrase
 from foldwise.report.display_table import Column, DisplayTable, Entry, holds_numbers
 from foldwise.report.leaderboard import Leaderboard
-from foldwise.report.names import capital, counted, printable
+from foldwise.report.names import capital, printable
 from foldwise.report.results import Results
 from foldwise.report.sections.section import Section, View
 from foldwise.report.shapes import MARKS, FigureSpec
@@ -46,7 +47,7 @@ class Page:
 
     def _write(self) -> str:
         results, outline = self.results, self.results.outline
-        winners = study.winners(results)
+        winners = several_datasets.winners(results)
         self.tables += [("", winners)] if winners else []
         start = next(iter(results.counted), None)
         packed: dict[str, Markup] = {}
@@ -70,7 +71,7 @@ class Page:
         return template.render(
             outline=outline,
             scope=_scope(results),
-            answers=study.answers(results),
+            answers=several_datasets.answers(results),
             winners=winners,
             first=first,
             others=[self._in_brief(dataset) for dataset in results.datasets if dataset is not start],
@@ -132,7 +133,7 @@ class Page:
 
 def summary(results: Results) -> str:
     """The answer alone, as a notebook shows it."""
-    answers, winners = study.answers(results), study.winners(results)
+    answers, winners = several_datasets.answers(results), several_datasets.winners(results)
     tables = [winners] if winners else []
     if not winners and results.counted and len(results.table("estimates")):
         view = View.of(results, results.counted[0])

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from foldwise.report import prose
-from foldwise.report.answer import advice, doubts, study
+from foldwise.report.answer import advice, doubts, several_datasets
 from foldwise.report.answer.advice import Answer
 from foldwise.report.display_table import Column, Entry, texts
 from foldwise.report.leaderboard import Leaderboard
@@ -27,8 +27,8 @@ _MESSAGE_LETTERS = 200
 
 def leaderboard(outline: Outline, tables: Tables) -> str:
     results = Results(outline, tables)
-    blocks = [block for answer in study.answers(results) for block in _answer(answer)]
-    if winners := study.winners(results):
+    blocks = [block for answer in several_datasets.answers(results) for block in _answer(answer)]
+    if winners := several_datasets.winners(results):
         blocks += [_aligned(winners.columns), list(_alerts(results))]
     elif results.counted and len(results.table("estimates")):
         view = View.of(results, results.counted[0])

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foldwise.datasets.auditing.cases import codes_of, first_of_each
-from foldwise.datasets.reading.column_names import counted, quoted
+from foldwise.datasets.reading.column_names import quoted
 from foldwise.datasets.reading.sheet import warning
 from foldwise.datasets.typing.variables import Variable
-from foldwise.errors import StudyError
+from foldwise.errors import StudyError, counted
 from foldwise.records.arrays import Floats, Ints
 from foldwise.settings.datasets import Finding
 

@@ -22,10 +22,11 @@ from foldwise.datasets.auditing.name_parts import naming_parts
 from foldwise.datasets.auditing.near_copies import near_copies
 from foldwise.datasets.auditing.repeats import repeat_codes, repeating_columns
 from foldwise.datasets.auditing.screening import Screened, as_cells
-from foldwise.datasets.reading.column_names import counted, listing, quoted
+from foldwise.datasets.reading.column_names import listing, quoted
 from foldwise.datasets.reading.sheet import note, warning
 from foldwise.datasets.roles import Roles
 from foldwise.datasets.typing.variables import ColumnParser, Variable
+from foldwise.errors import counted
 from foldwise.records.arrays import Ints
 from foldwise.settings.datasets import Finding
 

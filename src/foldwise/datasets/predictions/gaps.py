@@ -4,9 +4,10 @@ import numpy as np
 
 from foldwise.datasets.predictions.layouts import Layout
 from foldwise.datasets.reading.cells import as_text, is_absent
-from foldwise.datasets.reading.column_names import counted, listing, quoted
+from foldwise.datasets.reading.column_names import listing, quoted
 from foldwise.datasets.reading.sheet import warning
 from foldwise.datasets.typing.variables import Variable
+from foldwise.errors import counted
 from foldwise.records.arrays import Bools
 
 MOST_LOST = 0.5

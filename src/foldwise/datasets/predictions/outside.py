@@ -17,11 +17,11 @@ from foldwise.datasets.predictions.pairing import Keys, Pairing
 from foldwise.datasets.predictions.prediction_file import Lines, PredictionFile
 from foldwise.datasets.predictions.restoring import restore
 from foldwise.datasets.reading.cells import from_values
-from foldwise.datasets.reading.column_names import counted, fold, listing, quoted, require, squash
+from foldwise.datasets.reading.column_names import fold, listing, quoted, require, squash
 from foldwise.datasets.reading.sheet import note, warning
 from foldwise.datasets.typing.categories import Categories
 from foldwise.datasets.typing.target import default_positive
-from foldwise.errors import suggest
+from foldwise.errors import counted, suggest
 from foldwise.records.arrays import Floats
 from foldwise.records.panel import Panel
 from foldwise.records.predictions import NO_LABEL, Predictions, lacks_of

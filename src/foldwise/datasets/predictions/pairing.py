@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.datasets.predictions.prediction_file import Coded, Lines, PredictionFile
-from foldwise.datasets.reading.column_names import counted, quoted
+from foldwise.datasets.reading.column_names import quoted
 from foldwise.datasets.reading.sheet import warning
+from foldwise.errors import counted
 from foldwise.records.arrays import Floats, Ints
 from foldwise.settings.outline import SchemeOutline
 

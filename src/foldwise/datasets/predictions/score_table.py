@@ -8,8 +8,9 @@ import pandas as pd
 from foldwise.datasets.predictions.options import Options
 from foldwise.datasets.predictions.prediction_file import PredictionFile
 from foldwise.datasets.reading.cells import as_text, is_absent
-from foldwise.datasets.reading.column_names import counted, find, fold, listing, position_name, quoted, require
+from foldwise.datasets.reading.column_names import find, fold, listing, position_name, quoted, require
 from foldwise.datasets.reading.sheet import note
+from foldwise.errors import counted
 from foldwise.settings import limits
 from foldwise.settings.datasets import Summary
 from foldwise.settings.outline import DatasetOutline, Judging, ModelOutline, Outline, SchemeOutline

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import SupportsIndex
 
 from foldwise.errors import StudyError, suggest
 
@@ -89,7 +88,3 @@ def listing(texts: Sequence[str], most: int = LISTED) -> str:
     """The first few texts in quotes, for a message."""
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(map(quoted, islice(texts, most))) + more
-
-
-def counted(count: SupportsIndex, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

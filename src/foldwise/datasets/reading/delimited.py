@@ -14,12 +14,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from foldwise.datasets.reading.cells import PADDING, Cells, is_among, is_text
-from foldwise.datasets.reading.column_names import counted, listing, quoted
+from foldwise.datasets.reading.column_names import listing, quoted
 from foldwise.datasets.reading.header import HEAD_ROWS, Placement, find_placement, to_sheet
 from foldwise.datasets.reading.plain import contains, line_counts
 from foldwise.datasets.reading.sheet import Hints, Sheet, check_size, warning
 from foldwise.datasets.reading.threads import LONG_COLUMN_ROWS
-from foldwise.errors import StudyError
+from foldwise.errors import StudyError, counted
 from foldwise.settings import limits
 
 SEPARATORS = [",", ";", "\t", "|", " "]

@@ -18,9 +18,10 @@ from foldwise.datasets.reading.cells import (
     is_among,
     is_text,
 )
-from foldwise.datasets.reading.column_names import POSITION_NAME, counted, fold, quoted, squash, unique_names
+from foldwise.datasets.reading.column_names import POSITION_NAME, fold, quoted, squash, unique_names
 from foldwise.datasets.reading.sheet import Hints, Sheet, note
 from foldwise.datasets.typing.numbers import parse_numbers
+from foldwise.errors import counted
 from foldwise.records.arrays import Bools
 from foldwise.settings.datasets import Finding
 

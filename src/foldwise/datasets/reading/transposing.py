@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from foldwise.datasets.reading.cells import Cells, as_text, from_values, is_absent, is_number, matches
-from foldwise.datasets.reading.column_names import counted, listing, unique_names
+from foldwise.datasets.reading.column_names import listing, unique_names
 from foldwise.datasets.reading.sheet import Sheet, check_size, note
-from foldwise.errors import StudyError
+from foldwise.errors import StudyError, counted
 
 SAMPLES = "sample"
 """The name of the column that the header becomes."""

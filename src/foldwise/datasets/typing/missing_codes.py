@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from foldwise.datasets.reading.cells import from_values
-from foldwise.datasets.reading.column_names import counted, listing, quoted
+from foldwise.datasets.reading.column_names import listing, quoted
 from foldwise.datasets.reading.sheet import note
 from foldwise.datasets.typing.numbers import parse_numbers
 from foldwise.datasets.typing.variables import ColumnParser, Variable
-from foldwise.errors import StudyError
+from foldwise.errors import StudyError, counted
 from foldwise.records.arrays import Floats
 from foldwise.settings.datasets import Finding
 

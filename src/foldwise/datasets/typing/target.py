@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow.compute as pc
 
 from foldwise.datasets.reading.cells import Cells, as_text, from_values, is_among
-from foldwise.datasets.reading.column_names import counted, find, fold, listing, quoted, require, squash
+from foldwise.datasets.reading.column_names import find, fold, listing, quoted, require, squash
 from foldwise.datasets.reading.sheet import Sheet, note, warning
 from foldwise.datasets.typing.counts import FEW_ROWS, Meaning, meaning_of
 from foldwise.datasets.typing.quantities import shared_unit
 from foldwise.datasets.typing.variables import ColumnParser, Variable
-from foldwise.errors import StudyError
+from foldwise.errors import StudyError, counted
 from foldwise.settings import limits
 from foldwise.settings.datasets import Finding
 

@@ -19,14 +19,14 @@ from foldwise.datasets.reading.cells import (
     is_text,
     matches,
 )
-from foldwise.datasets.reading.column_names import counted, listing, quoted, squash
+from foldwise.datasets.reading.column_names import listing, quoted, squash
 from foldwise.datasets.reading.sheet import Sheet, note, warning
 from foldwise.datasets.typing.calendar import LEVELS, Cycle, cycles_of, place_in
 from foldwise.datasets.typing.categories import Categories, categorise
 from foldwise.datasets.typing.dates import Order, date_order, holds_dates, parse_dates, parse_times
 from foldwise.datasets.typing.numbers import ambiguous_number, decimal_mark, parse_numbers
 from foldwise.datasets.typing.quantities import has_open_end, parse_durations, shared_unit, without_unit
-from foldwise.errors import StudyError
+from foldwise.errors import StudyError, counted
 from foldwise.records.arrays import Floats
 from foldwise.settings.datasets import Finding, Source
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from foldwise.errors import counted
 from foldwise.report import rounding
 from foldwise.report.answer import doubts
 from foldwise.report.designs import scheme_phrase, why_no_verdict
 from foldwise.report.leaderboard import Leaderboard
-from foldwise.report.names import counted, label, listed, printable
+from foldwise.report.names import label, listed, printable
 from foldwise.report.prose import code, link, name, names
 from foldwise.report.results import text_of
 from foldwise.report.sections import ensembles

@@ -1,10 +1,11 @@
 """The answer for a study of several datasets."""
 
+from foldwise.errors import counted
 from foldwise.report.answer.advice import Answer
 from foldwise.report.answer.doubts import alerts
 from foldwise.report.display_table import NOTHING, Column, DisplayTable, Entry, texts, with_intervals
 from foldwise.report.leaderboard import Leaderboard
-from foldwise.report.names import capital, counted
+from foldwise.report.names import capital
 from foldwise.report.prose import link, message, names
 from foldwise.report.results import Results
 from foldwise.report.sections import across, ensembles, scheme_bias

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from foldwise.errors import counted
 from foldwise.report import rounding
 from foldwise.report.display_table import (
     MARKS,
@@ -20,7 +21,7 @@ from foldwise.report.display_table import (
     with_intervals,
 )
 from foldwise.report.mean_ranks import MeanRanks, rankings
-from foldwise.report.names import capital, counted, file_stem, label, printable
+from foldwise.report.names import capital, file_stem, label, printable
 from foldwise.report.prose import link, name, names
 from foldwise.report.results import Results
 from foldwise.report.sections.section import Section

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from foldwise.errors import counted
 from foldwise.report.display_table import texts
-from foldwise.report.names import capital, counted, listed
+from foldwise.report.names import capital, listed
 from foldwise.report.prose import cite, message, name, names
 from foldwise.report.sections.section import Section, View
 from foldwise.settings.outline import DatasetOutline, ModelOutline

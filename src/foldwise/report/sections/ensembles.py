@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 
+from foldwise.errors import counted
 from foldwise.report import rounding
 from foldwise.report.display_table import Column, DisplayTable, numbers, plain, texts, with_intervals
-from foldwise.report.names import capital, counted, file_stem, label
+from foldwise.report.names import capital, file_stem, label
 from foldwise.report.prose import link, names
 from foldwise.report.results import Results, text_of
 from foldwise.report.sections.section import Item, Section, View

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from foldwise.errors import counted
 from foldwise.report import rounding
 from foldwise.report.display_table import DisplayTable, plain
-from foldwise.report.names import counted, file_stem, label, listed
+from foldwise.report.names import file_stem, label, listed
 from foldwise.report.prose import name
 from foldwise.report.results import Results
 from foldwise.report.sections.section import Section

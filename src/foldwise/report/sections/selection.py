@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from foldwise.errors import counted
 from foldwise.report.display_table import DisplayTable, Entry, texts
-from foldwise.report.names import counted
 from foldwise.report.prose import name
 from foldwise.report.sections.section import Section, View
 from foldwise.report.shapes import Dot, Dots, FigureSpec

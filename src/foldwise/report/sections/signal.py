@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from foldwise.errors import counted
 from foldwise.report import rounding
 from foldwise.report.display_table import numbers, p_values, texts
-from foldwise.report.names import capital, counted, label
+from foldwise.report.names import capital, label
 from foldwise.report.sections.section import Section, View
 
 
