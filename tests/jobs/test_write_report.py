@@ -13,7 +13,7 @@ from tests.report.made_studies import study
 def test_a_large_study_that_leaves_its_long_tables_on_disk_gets_the_same_report(tmp_path, monkeypatch):
     skills = {"prior": 0.0, "tree": 0.9, "xgboost": 2.0}
     outline, tables = study(skills, datasets=("a", "b"), rows=80, figures=Figures(formats=()))
-    panels = [(name, "cv", tmp_path / name, None, None) for name in "ab"]
+    panels = [(name, "cv", tmp_path / name, None, ()) for name in "ab"]
     for name, _, path, *_ in panels:
         own = {key: each[each["dataset"] == name] for key, each in tables.items() if "dataset" in each}
         write_frames(path, own)

@@ -44,7 +44,8 @@ def test_it_says_what_the_model_misses(usual):
     missed, alarms = (
         row(confusion, model=model, truth=a, predicted=b).count for a, b in (("yes", "no"), ("no", "yes"))
     )
-    assert f"misses {missed:.0f} of every 100 yes cases, and raises a false alarm on {alarms:.0f} of" in said(*usual)
+    words = f"misses {missed:.0f} of every 100 cases of class yes, and raises a false alarm on {alarms:.0f} of"
+    assert words in said(*usual)
 
 
 def test_it_names_the_features_that_drive_the_model(usual):

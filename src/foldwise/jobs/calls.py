@@ -128,6 +128,7 @@ class Draw(Call):
     explanation: Path | None
     scheme: str
     outline: Outline
+    share: tuple[int, int]
 
     def __call__(self) -> None:
         from foldwise.jobs.write_report import draw_stored
@@ -135,7 +136,7 @@ class Draw(Call):
         if self.outline.figures.formats:
             import_plotting()
         sources = [path for path in (self.evaluation, self.explanation) if path]
-        write_json(self.output, draw_stored(sources, self.scheme, self.outline), inherited(sources))
+        write_json(self.output, draw_stored(sources, self.scheme, self.outline, self.share), inherited(sources))
 
     def fails_with(self) -> list[Path]:
         return [self.evaluation]

@@ -50,8 +50,7 @@ class Graph:
             self._makers[panel.evaluation] = partial(self._evaluate, panel)
             if panel.explanation:
                 self._makers[panel.explanation] = partial(self._explain, panel)
-            if panel.drawings:
-                self._makers[panel.drawings] = partial(self._draw, panel)
+            self._makers |= {path: partial(self._draw, panel, path) for path in panel.drawings}
 
     def job(self, output: Path) -> Job | None:
         return self._makers[output]() if output in self._makers else None
@@ -131,12 +130,11 @@ class Graph:
             minutes=ceil(max(START_MINUTES + SLACK * seconds / 60, *(cell.asked_minutes or 0 for cell in cells))),
         )
 
-    def _draw(self, panel: PlannedPanel) -> Job:
-        assert panel.drawings is not None
-        outline = self._outline_of(panel)
+    def _draw(self, panel: PlannedPanel, output: Path) -> Job:
+        outline, share = self._outline_of(panel), (panel.drawings.index(output), len(panel.drawings))
         sources = {"evaluation": panel.evaluation, "explanation": panel.explanation}
         call = Draw.model_validate(
-            {"output": panel.drawings, "scheme": panel.scheme.name, "outline": outline} | sources
+            {"output": output, "scheme": panel.scheme.name, "outline": outline, "share": share} | sources
         )
         return Job(inputs={"tables": tuple(filter(None, sources.values()))}, calls=(call,))
 
@@ -145,7 +143,7 @@ class Graph:
         inputs = {
             "plan": (order,),
             "tables": tuple(path for panel in panels for path in (panel.evaluation, panel.explanation) if path),
-            "figures": tuple(panel.drawings for panel in panels if panel.drawings),
+            "figures": tuple(path for panel in panels for path in panel.drawings),
         }
         return Job(
             inputs=inputs, calls=(Report(output=self.folder.page, plan=order, source=source_of(self.plan.study)),)

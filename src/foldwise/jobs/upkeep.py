@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 
 from foldwise.plan.planning import Plan
-from foldwise.plan.records import PlannedPanel, Publication
+from foldwise.plan.records import Publication
 from foldwise.store import layout
 from foldwise.store.files import conditions_of, is_intact, is_partial, is_whole, link, read_json
 from foldwise.store.keys import file_digest
@@ -89,9 +89,8 @@ class Holdings:
                 self._discard([panel.evaluation, *(path for path in blocks if not self.is_sound(path))])
             if panel.explanation and not (self.find(panel.evaluation) and self.is_sound(panel.explanation)):
                 self._discard([panel.explanation])
-            sources = filter(None, (panel.evaluation, panel.explanation))
-            if panel.drawings and not (all(map(self.find, sources)) and self._is_drawn(panel)):
-                self._discard([panel.drawings])
+            has_tables = all(map(self.find, filter(None, (panel.evaluation, panel.explanation))))
+            self._discard([path for path in panel.drawings if not (has_tables and self._is_drawn(path))])
 
     def set_aside_others(self) -> None:
         """Move the results of the study's earlier plans away, so that its folder holds only what it asks for."""
@@ -115,13 +114,13 @@ class Holdings:
         used = [*self._results(), *plan.survey.checks, plan.folder.plan(plan.key), *self.receipts()]
         used += [path(dataset.key) for dataset in plan.survey.datasets for path in (layout.table, layout.facts)]
         used += [cell.blocks[0].path for panel in plan.panels for _, cell in panel.explaining]
-        used += [file for panel in plan.panels for file in self._figure_files(panel) or ()]
+        used += [file for panel in plan.panels for path in panel.drawings for file in self._figure_files(path) or ()]
         return {path.name for path in used}.union(publication.figures if (publication := self.publication()) else ())
 
     def _results(self) -> Iterator[Path]:
         yield from (block.path for cell in self.plan.cells for block in cell.blocks)
         for panel in self.plan.panels:
-            yield from filter(None, (panel.evaluation, panel.explanation, panel.drawings))
+            yield from filter(None, (panel.evaluation, panel.explanation, *panel.drawings))
 
     @cached_property
     def _by_name(self) -> dict[str, list[Path]]:
@@ -141,12 +140,12 @@ class Holdings:
             path.unlink(missing_ok=True)
             self._found[path] = None
 
-    def _figure_files(self, panel: PlannedPanel) -> list[Path] | None:
-        figures = read_json(found) if panel.drawings and (found := self.find(panel.drawings)) else None
+    def _figure_files(self, drawings: Path) -> list[Path] | None:
+        figures = read_json(found) if (found := self.find(drawings)) else None
         return figures and [layout.FIGURES / name for figure in figures for name in figure["files"].values()]
 
-    def _is_drawn(self, panel: PlannedPanel) -> bool:
-        files = self._figure_files(panel)
+    def _is_drawn(self, drawings: Path) -> bool:
+        files = self._figure_files(drawings)
         damaged = [path for path in files or () if not is_intact(path)]
         self._discard(damaged)
         return files is not None and not damaged

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +26,10 @@ MANY_PANELS = 40
 """Beyond this, the long tables stay on disk, and are read a few panels at a time."""
 
 
-def draw_stored(sources: list[Path], scheme: str, outline: Outline) -> list[Any]:
-    """Draw the figures of the outline's one dataset, and list them."""
+def draw_stored(sources: list[Path], scheme: str, outline: Outline, share: tuple[int, int]) -> list[Any]:
+    """Draw a share of the figures of the outline's one dataset, and list them."""
     tables = {name: table for path in sources if not read_failure(path) for name, table in read_frames(path).items()}
-    figures = draw_panel(outline, outline.datasets[0].name, scheme, tables, layout.FIGURES)
+    figures = draw_panel(outline, outline.datasets[0].name, scheme, tables, layout.FIGURES, share)
     return [figure.model_dump(mode="json") for figure in figures]
 
 
@@ -37,8 +38,8 @@ def report_study(plan: Path, source: str) -> None:
     outline, folder = order.outline, layout.StudyFolder(order.outline.name)
     figures: list[SavedFigure] = []
     for *_, drawings in order.panels:
-        if drawings and not read_failure(drawings):
-            figures += map(SavedFigure.model_validate, read_json(drawings, sure=True))
+        shares = [read_json(path, sure=True) for path in drawings if not read_failure(path)]
+        figures += [SavedFigure.model_validate(each) for turn in zip_longest(*shares) for each in turn if each]
     tables = _joined(_stored_tables(order))
     failures = [Problem(**row) for row in tables.pop("failures", pd.DataFrame()).to_dict("records")]
     tables, figures = write_report(outline, [tables], figures, [*failures, *order.problems], source)
@@ -50,7 +51,7 @@ def report_study(plan: Path, source: str) -> None:
         leaderboard=leaderboard(outline, tables),
         failures=len(failures),
     )
-    sources = (path for _, _, *paths in order.panels for path in paths if path)
+    sources = (path for _, _, *tabled, drawings in order.panels for path in (*tabled, *drawings) if path)
     write_json(folder.publication, publication.model_dump(), inherited(sources))
 
 
@@ -88,7 +89,7 @@ def _stored_tables(order: ReportOrder) -> Iterator[Tables]:
                 faults.append(f"what drives the recommended model could not be found: {reason}")
             elif explanation:
                 yield read_frames(explanation)
-        if reason := read_failure(evaluation) or (read_failure(drawings) if drawings else None):
+        if reason := next(filter(None, map(read_failure, (evaluation, *drawings))), None):
             faults.append(f"its tables or figures could not be made: {reason}")
         if faults:
             yield {"failures": pd.DataFrame([place | {"kind": "failed", "model": "", "message": m} for m in faults])}

@@ -30,6 +30,8 @@ LIBRARIES = (
     "matplotlib",
     "seaborn",
 )
+FEW_PANELS, DRAW_SHARES = 8, 2
+"""A small study ends waiting for its last panel's figures, so those of each are dealt to several jobs."""
 
 
 @dataclass(frozen=True)
@@ -188,8 +190,11 @@ class _Planner:
     def _with_drawings(self, panel: PlannedPanel, looks: str) -> PlannedPanel:
         if panel.dataset.family is not None:
             return panel
-        key = key_of(_sources(panel), looks, panel.dataset.model_dump_json(), self.code.report)
-        return panel.model_copy(update={"drawings": self.folder.drawings(panel.dataset.name, panel.scheme.name, key)})
+        shares = DRAW_SHARES if len(self.panels) <= FEW_PANELS else 1
+        key = key_of(_sources(panel), looks, panel.dataset.model_dump_json(), self.code.report, shares)
+        place = panel.dataset.name, panel.scheme.name
+        drawings = tuple(self.folder.drawings(*place, key_of(key, share)) for share in range(shares))
+        return panel.model_copy(update={"drawings": drawings})
 
     def _schemes_of(self, dataset: Dataset) -> dict[str, Scheme]:
         settings, schemes = dataset.settings, dict(self.study.schemes)
@@ -276,7 +281,6 @@ class _Planner:
             models=models,
             analyses=tuple(analyses),
             evaluation=self.folder.evaluation(dataset.name, scheme.name, key),
-            drawings=None,
             explaining=cells,
             explanation=self.folder.explanation(dataset.name, scheme.name, explanation) if cells else None,
         )

@@ -109,8 +109,8 @@ class PlannedPanel(Settings):
     """Each analysis's name, model and results."""
     evaluation: Path
     """The file of its tables."""
-    drawings: Path | None
-    """The list of its figures. The draws of a generator have none."""
+    drawings: tuple[Path, ...] = ()
+    """The lists of its figures, one for each job that they are dealt to. The draws of a generator have none."""
     explaining: tuple[tuple[str, Cell], ...] = ()
     """Each model's cells that may explain the recommendation. The graph has no job for them, as few are needed."""
     explanation: Path | None = None
@@ -132,7 +132,7 @@ class ReportOrder(Settings):
     key: str
     outline: Outline
     problems: tuple[Problem, ...]
-    panels: tuple[tuple[str, str, Path, Path | None, Path | None], ...]
+    panels: tuple[tuple[str, str, Path, Path | None, tuple[Path, ...]], ...]
     """Each one's dataset, scheme, evaluation, explanation and drawings."""
     ordered_at: float
     """Snakemake passes over a newer input whose content is the same."""

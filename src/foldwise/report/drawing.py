@@ -18,10 +18,12 @@ from foldwise.store.keys import code_key, key_of
 _NO_FONT = " No installed TrueType font has every letter of these names, so the PDF and PNG show boxes for some."
 
 
-def draw_panel(outline: Outline, dataset: str, scheme: str, tables: Tables, cache: Path) -> list[SavedFigure]:
-    """The figures of one dataset under one scheme."""
+def draw_panel(
+    outline: Outline, dataset: str, scheme: str, tables: Tables, cache: Path, share: tuple[int, int] = (0, 1)
+) -> list[SavedFigure]:
+    """The figures of one dataset under one scheme. Share (k, n) is every n-th of them, from the k-th."""
     own = next(each for each in outline.datasets if each.name == dataset)
-    return _draw_all(outline, contents.of_panel(Results(outline, tables), own, scheme), cache)
+    return _draw_all(outline, contents.of_panel(Results(outline, tables), own, scheme), cache, *share)
 
 
 def draw_overview(outline: Outline, tables: Tables, cache: Path) -> list[SavedFigure]:
@@ -29,13 +31,15 @@ def draw_overview(outline: Outline, tables: Tables, cache: Path) -> list[SavedFi
     return _draw_all(outline, contents.of_study(Results(outline, tables)), cache)
 
 
-def _draw_all(outline: Outline, sections: Iterable[Section], cache: Path) -> list[SavedFigure]:
+def _draw_all(
+    outline: Outline, sections: Iterable[Section], cache: Path, first: int = 0, step: int = 1
+) -> list[SavedFigure]:
     style, all_looks, saved = outline.figures, looks(outline), []
     if not style.formats:
         return []
-    from foldwise.report.plots import fonts, rendering  # Matplotlib and seaborn take two seconds to import.
+    for figure in [figure for section in sections for figure in section.figures if figure.has_files][first::step]:
+        from foldwise.report.plots import fonts, rendering  # Matplotlib and seaborn take a second to import.
 
-    for figure in (figure for section in sections for figure in section.figures if figure.has_files):
         shape, note = trimmed(figure.shape, style)
         texts: set[str] = set()
         content = _as_json(shape, texts)

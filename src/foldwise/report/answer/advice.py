@@ -165,17 +165,18 @@ def _mistakes(view: View) -> Iterator[str]:
         missed, alarms = counts.get((positive, negative), 0), counts.get((negative, positive), 0)
         called, misses_most = totals[positive] - missed + alarms, missed > totals[positive] / 2
         yield (
-            f"{_threshold(view)}, it misses {_in_100(missed, totals[positive])} of every 100 {name(positive)} cases, "
-            f"and raises a false alarm on {_in_100(alarms, totals[negative])} of every 100 {name(negative)} cases."
-            + (f" Of 100 that it calls {name(positive)}, {_in_100(called - alarms, called)} are." if called else "")
+            f"{_threshold(view)}, it misses {_in_100(missed, totals[positive])} of every 100 cases of class "
+            f"{name(positive)}, and raises a false alarm on {_in_100(alarms, totals[negative])} of every 100 of class "
+            f"{name(negative)}."
+            + (f" Of 100 that it calls positive, {_in_100(called - alarms, called)} are." if called else "")
             + f" A lower {code('threshold')} would miss fewer, and raise more false alarms." * misses_most
             + link("mistakes", "The counts")
         )
     elif wrong := {pair: count for pair, count in counts.items() if pair[0] != pair[1] and count}:
         truth, predicted = max(wrong, key=wrong.__getitem__)
         yield (
-            f"Its commonest mistake is to call {name(truth)} {name(predicted)}, as it does in "
-            f"{_in_100(wrong[truth, predicted], totals[truth])} of every 100 {name(truth)} cases."
+            f"Its commonest mistake is to take class {name(truth)} for class {name(predicted)}, as it does with "
+            f"{_in_100(wrong[truth, predicted], totals[truth])} of every 100 cases of class {name(truth)}."
             + link("mistakes", "The counts")
         )
 
