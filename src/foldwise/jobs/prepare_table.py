@@ -9,6 +9,7 @@ import numpy as np
 from foldwise.datasets.prepare import prepare
 from foldwise.errors import StudyError
 from foldwise.plan.records import Facts
+from foldwise.records.arrays import Floats
 from foldwise.records.table import Table
 from foldwise.resampling.forward import start_times
 from foldwise.resampling.units import study_rows
@@ -17,6 +18,7 @@ from foldwise.store.columnar import write_table
 from foldwise.store.keys import file_digest, key_of
 
 WIDEST_CATEGORY = 100
+MOST_BINS, BINNED_ROWS = 256, 2000
 
 
 def prepare_table(request: Request, digests: Mapping[Path, str], output: Path) -> Facts:
@@ -36,9 +38,15 @@ def prepare_table(request: Request, digests: Mapping[Path, str], output: Path) -
         sites=hashlib.sha256(table.site.codes[rows].tobytes()).hexdigest() if table.site else "",
         frame=key_of([(each.position, each.dtype) for each in table.columns]),
         width=sum(min(len(column.levels or " "), WIDEST_CATEGORY) for column in table.columns),
+        bins=_bins(table.x[rows[:: len(rows) // BINNED_ROWS + 1]]),
         moments=0 if table.time is None else len(np.unique(start_times(table, rows))),
         fold_faults={name: fault for name, fault in faults.items() if fault},
     )
+
+
+def _bins(x: Floats) -> float:
+    distinct = 1 + (np.diff(np.sort(x, axis=0), axis=0) > 0).sum(axis=0)
+    return float(distinct.clip(max=MOST_BINS).mean())
 
 
 def _digest(table: Table, rows: slice) -> str:

@@ -25,7 +25,7 @@ LEAST_L1 = 0.01
 """No ridge zeroes every slope, so its path starts where this share of lasso would."""
 PATIENCE = 3
 """The path ends after so many penalties that bring no gain."""
-ROUGH, FINE = 1e-5, 1e-10
+ROUGH, FINE = 1e-4, 1e-10
 """Tolerances on the fall of the mean loss: on the way, and for the model itself."""
 STEPS, HALVINGS = 100, 20
 FLATTEST = 1e-6
@@ -92,6 +92,7 @@ class _Path:
         start = self.means if self.is_regression else np.log(np.maximum(self.means, NEVER))
         self.weights = np.zeros((len(truth), len(x) + 1))
         self.weights[:, -1] = start - self.fixed * start[0]
+        self._earlier = self.weights.copy()
 
     def part(self, places: np.ndarray) -> "_Path":
         return _Path(self.x.take(places, axis=1), self.truth[:, places], self.mass[places], self.l1)
@@ -111,6 +112,7 @@ class _Path:
 
     def solve(self, penalty: float, tolerance: float) -> None:
         """Step each class in turn, until none gains."""
+        self._go_on(penalty)
         scores, tolerance = self._scores(self.weights), tolerance * self.mass.sum()
         for _ in range(STEPS):
             fall = 0.0
@@ -119,6 +121,19 @@ class _Path:
                 scores[k], fall = margins + rivals, max(fall, gain)
             if fall <= tolerance:
                 break
+
+    def _go_on(self, penalty: float) -> None:
+        """Repeat the path's last move, if that gains. The penalties fall in even steps, and the solutions nearly so."""
+        latest, ahead = self.weights, 2 * self.weights - self._earlier
+        ahead[:, :-1] *= ahead[:, :-1] * latest[:, :-1] > 0
+
+        def objective(weights: Floats) -> float:
+            return self.loss(weights) / (1 + self.is_regression) + self._penalised(weights[:, :-1].ravel(), penalty)
+
+        self._earlier, self.weights = latest.copy(), min(latest, ahead, key=objective)
+
+    def _penalised(self, slopes: Floats, penalty: float) -> float:
+        return penalty * float(self.l1 * np.abs(slopes).sum() + (1 - self.l1) / 2 * slopes @ slopes)
 
     def _scores(self, weights: Floats) -> Floats:
         return weights[:, :-1] @ self.x + weights[:, -1:]
@@ -144,7 +159,7 @@ class _Path:
                 losses = (truth - margins) ** 2 / 2
             else:
                 losses = np.maximum(margins, 0) + np.log1p(np.exp(-np.abs(margins))) - truth * margins
-            return float(self.mass @ losses + lasso * np.abs(slopes).sum() + ridge / 2 * slopes @ slopes)
+            return float(self.mass @ losses) + self._penalised(slopes, penalty)
 
         fitted = margins if self.is_regression else (1 + np.tanh(margins / 2)) / 2
         curvatures = self.mass * (1.0 if self.is_regression else np.maximum(fitted * (1 - fitted), FLATTEST))

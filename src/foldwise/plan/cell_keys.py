@@ -36,8 +36,8 @@ def block_bounds(splits: int, seconds_each: float) -> list[tuple[int, int]]:
 
 
 def shape_of(dataset: Dataset) -> Shape:
-    summary = dataset.facts.summary
-    return Shape(summary.rows, len(summary.features), dataset.facts.width, len(summary.classes) or 1)
+    facts, summary = dataset.facts, dataset.facts.summary
+    return Shape(summary.rows, len(summary.features), facts.width, len(summary.classes) or 1, facts.bins)
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ class Facts(Settings):
     """A hash of the order and the pandas types of the columns, which matter only to a model that gets the frame."""
     width: int
     """Columns once categories are one-hot."""
+    bins: float
+    """The distinct values of a feature, up to 256, on average."""
     moments: int = 0
     """Distinct times at which a group, or a row, starts."""
     fold_faults: dict[str, str]

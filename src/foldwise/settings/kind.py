@@ -43,6 +43,8 @@ class Shape:
     width: float
     """Columns once categories are one-hot."""
     outputs: int
+    bins: float = 64
+    """The distinct values of a feature, up to 256, on average."""
 
     @property
     def margins(self) -> int:

@@ -171,7 +171,7 @@ class ElasticNet(Kind):
     def seconds(self, shape: Shape, members: float) -> float:
         paths = 1 if self.penalty else 1 + shape.folds_needed
         step = 1e-4 + shape.rows * (4e-8 + 2e-9 * shape.width + 2e-11 * min(shape.width, shape.rows) ** 2)
-        return paths * step * (40 if shape.margins == 1 else 100 * shape.margins)
+        return paths * step * (40 if shape.margins == 1 else 70 * shape.margins)
 
 
 @KINDS.declare("svm")
@@ -299,7 +299,7 @@ class XGBoost(WithParams):
     grows = True
 
     def seconds(self, shape: Shape, members: float) -> float:
-        each = 1.5e-4 + 4e-6 * shape.features + 8e-9 * shape.rows * shape.features
+        each = 1.5e-4 + shape.features * (4e-6 + 1.3e-7 * shape.bins + 8e-9 * shape.rows)
         return self.rounds(100) * shape.margins * each
 
 
