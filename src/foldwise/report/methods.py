@@ -11,7 +11,6 @@ from foldwise.report.prose import cite, code, name, names
 from foldwise.report.results import Results
 from foldwise.report.rounding import percent
 from foldwise.report.sections.data import encoding, preparation
-from foldwise.report.sections.section import View
 from foldwise.settings.datasets import Summary
 from foldwise.settings.measures import MEASURES, ONE_SIDED, default_measure
 from foldwise.settings.models import KINDS
@@ -256,17 +255,19 @@ def _tests(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
 
 
 def _choice(results: Results, datasets: list[DatasetOutline]) -> Iterator[str]:
-    boards = [View.of(results, dataset).board for dataset in datasets if dataset.schemes]
-    if not (boards := [board for board in boards if board.gaps and board.choice]):
+    headlines = {(each.name, each.schemes[0], each.judging.measure) for each in datasets if each.schemes}
+    choices = results.table("choice").set_index(["dataset", "scheme", "measure"])["honest_method"]
+    # Only a choice that was tested has a method.
+    methods = dict.fromkeys(method for place, method in choices.items() if place in headlines and method in _HONEST)
+    if not methods:
         return
     yield (
         f"The shortlist came from multiple comparisons with the best{cite('hsu1984', 'lei2020')}, and holds the best "
-        f"model with {boards[0].level} confidence. We recommended the best model, or a simpler or cheaper one that "
-        "was on the shortlist and close to it."
+        f"model with {percent(1 - datasets[0].judging.alpha)} confidence. We recommended the best model, or a simpler "
+        "or cheaper one that was on the shortlist and close to it."
     )
-    methods = dict.fromkeys(board.choice.honest_method for board in boards)
-    if phrases := [_HONEST[method] for method in methods if method in _HONEST]:
-        yield f"To allow for that choice, its performance was estimated by {', or by '.join(phrases)}."
+    phrases = [_HONEST[method] for method in methods]
+    yield f"To allow for that choice, its performance was estimated by {', or by '.join(phrases)}."
 
 
 def _further(results: Results) -> Iterator[str]:

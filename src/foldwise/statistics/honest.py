@@ -13,7 +13,7 @@ from foldwise.statistics.frames import Piece
 from foldwise.statistics.measured import Measured
 from foldwise.statistics.paired import FLAT
 from foldwise.statistics.replicates import Spread
-from foldwise.statistics.simultaneous import JointErrors
+from foldwise.statistics.simultaneous import DRAWS, JointErrors
 from foldwise.statistics.variance import variance
 
 
@@ -30,7 +30,7 @@ def honest_score(measure: str, measured: Mapping[str, Measured], design: Design,
         noise = JointErrors(covariance, list(measured), judging.seed)
         errors = noise.scale * noise.draws.astype(float)
         picks = _picks(measure, spread.value[:, None] + errors)
-        method, value = "bootstrap", (picks * (spread.value[:, None] - errors)).sum(axis=0).mean()
+        method, value = "bootstrap", spread.value @ picks.mean(axis=1) - np.vdot(picks, errors) / DRAWS
 
     value, shares = float(np.clip(value, *MEASURES[measure].bounds)), picks.mean(axis=1)
     picked = [own for own, share in zip(measured.values(), shares, strict=True) if share]
@@ -45,6 +45,7 @@ def honest_score(measure: str, measured: Mapping[str, Measured], design: Design,
 
 def _picks(measure: str, values: Floats) -> Floats:
     """From models × trials, each model's share of being the best in each. Ties share it."""
-    losses = np.nan_to_num(as_loss(measure, values), nan=np.inf, posinf=np.inf)
-    best = np.isclose(losses, losses.min(axis=0), rtol=FLAT, atol=0)
+    losses = np.fmin(as_loss(measure, values), np.inf)
+    least = losses.min(axis=0)
+    best = losses <= least + FLAT * np.abs(least)
     return best / best.sum(axis=0)

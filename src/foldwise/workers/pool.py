@@ -22,6 +22,8 @@ ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
+KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "16000000", "MALLOC_TRIM_THRESHOLD_": "32000000"}
+"""The GNU C library would hand each large temporary array back to the system, and fault its pages in again."""
 
 
 class CallFailed(Exception):
@@ -59,7 +61,7 @@ class _Worker:
             self.process = subprocess.Popen(
                 [sys.executable, "-Pu", "-Xfaulthandler", "-m", "foldwise.workers.serve", *map(str, descriptors)],
                 pass_fds=descriptors,
-                env=os.environ | ONE_THREAD | {"MPLBACKEND": "agg"},
+                env=KEPT_MEMORY | dict(os.environ) | ONE_THREAD | {"MPLBACKEND": "agg"},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
