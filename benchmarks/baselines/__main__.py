@@ -13,7 +13,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import foldwise
-from benchmarks.baselines.tables import SOURCES, TARGET, UNSEEN, as_table, load, split
+from benchmarks.baselines.tables import SOURCES, TARGET, UNSEEN, as_table, load, loss, split
 from foldwise.models.build import build
 from foldwise.records.sample import Sample
 from foldwise.settings.catalogue import Catalogue
@@ -64,7 +64,7 @@ def measure(cache: Path, autogluon: str | None, tables: list[str]) -> pd.DataFra
     rows = []
     for table in tables:
         frame = load(table, SOURCES[table])
-        y = as_table(frame).y[split(frame)[1], None]
+        y = as_table(frame).y[split(frame)[1]]
         for model in (*MODELS, *["autogluon"] * bool(autogluon)):
             if not (file := cache / f"{table}-{model}.npz").exists():
                 if model in MODELS:
@@ -72,9 +72,7 @@ def measure(cache: Path, autogluon: str | None, tables: list[str]) -> pd.DataFra
                 else:
                     fit_autogluon(autogluon, frame, TIMES_OURS * np.load(cache / f"{table}-auto.npz")["seconds"], file)
             scores, seconds = (np.load(file)[name] for name in ("scores", "seconds"))
-            width = scores.shape[1]
-            squares = ((scores - (y if width == 1 else y == np.arange(width))) ** 2).sum(axis=1).mean()
-            rows.append((table, model, squares**0.5 if width == 1 else squares, float(seconds)))
+            rows.append((table, model, loss(scores, y), float(seconds)))
     return pd.DataFrame(rows, columns=["dataset", "model", "loss", "seconds"])
 
 

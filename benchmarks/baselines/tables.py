@@ -56,6 +56,13 @@ def split(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return np.sort(rows[tested:]), np.sort(rows[:tested])
 
 
+def loss(scores: np.ndarray, y: np.ndarray) -> float:
+    """The Brier score of rows × classes, or the RMSE of one column."""
+    width = scores.shape[1]
+    squares = ((scores - (y[:, None] if width == 1 else y[:, None] == np.arange(width))) ** 2).sum(axis=1).mean()
+    return squares**0.5 if width == 1 else squares
+
+
 def as_table(frame: pd.DataFrame) -> Table:
     def levels(name: str) -> tuple[str, ...] | None:
         return tuple(map(str, frame[name].cat.categories)) if frame[name].dtype == "category" else None

@@ -27,6 +27,7 @@ def useless(design: str, seed: Seed) -> Iterator[Row]:
         choice = verdicts.choice
         seen = {
             "best score": verdicts.values[choice["best"]],
+            "mean score": np.mean(list(verdicts.shortlist.values.values())),
             "honest score": choice["honest_value"],
             "interval holds chance": choice["low"] <= 0.5 <= choice["high"],
             "beats prior": choice["beats_prior"] == "yes",
