@@ -11,8 +11,7 @@ from foldwise.report.prose import cite, code, name, names
 from foldwise.report.results import Results
 from foldwise.report.rounding import percent
 from foldwise.report.sections.data import encoding, preparation
-from foldwise.settings.datasets import Summary
-from foldwise.settings.measures import MEASURES, ONE_SIDED, default_measure
+from foldwise.settings.measures import ONE_SIDED, default_measure
 from foldwise.settings.models import KINDS
 from foldwise.settings.outline import DatasetOutline, ModelOutline
 from foldwise.settings.tuning import Tuning
@@ -178,7 +177,10 @@ def _tuning(results: Results, models: list[ModelOutline], datasets: list[Dataset
     if not study or not (tuned := [model for model in models if model.settings.get("tune")]):
         return
     tuning = Tuning.model_validate(study.get("tuning", {}))
-    measures = [label(_tuned_by(each.summary, tuning.measure, study.get("measure"))) for each in datasets]
+    measures = [
+        label(tuning.for_task(summary.task, study.get("measure")).measure or default_measure(summary.class_counts))
+        for summary in (dataset.summary for dataset in datasets)
+    ]
     halved = [
         model.name
         for model in tuned
@@ -191,11 +193,6 @@ def _tuning(results: Results, models: list[ModelOutline], datasets: list[Dataset
         + (f", by successive halving{cite('jamieson2016')} for {names(halved, _EVERY)}" if halved else "")
         + "."
     )
-
-
-def _tuned_by(summary: Summary, *named: str | None) -> str:
-    suited = (measure for measure in named if measure and MEASURES[measure].task == summary.task)
-    return next(suited, default_measure(summary.class_counts))
 
 
 def _value(value: object) -> str:

@@ -12,12 +12,12 @@ from foldwise.settings.base import TaskName
 from foldwise.settings.imports import Inspection, shown_path, with_shown_paths
 from foldwise.settings.kind import Kind, Range, Shape
 from foldwise.settings.learners import Imported, WithParams
-from foldwise.settings.measures import MEASURES, ONE_SIDED
+from foldwise.settings.measures import ONE_SIDED
 from foldwise.settings.models import KINDS, Recipe, kind_of, own_settings, weighs_positives
 from foldwise.settings.outline import ModelOutline
 from foldwise.settings.steps import STEPS, Select, Stakes, Steps
 from foldwise.settings.study import Study
-from foldwise.settings.tuning import Decision, Tuning
+from foldwise.settings.tuning import Decision
 from foldwise.settings.validation import checked
 from foldwise.settings.variants import Variant
 
@@ -163,7 +163,7 @@ class Catalogue:
         final = None
         if "final" in settings.takes:
             final = resolve(getattr(settings, "final", None) or ("linear" if task == "regression" else "logistic"))
-        tuning = self._tuning(task) if settings.searched else None
+        tuning = self.study.tuning.for_task(task, self.study.top.measure) if settings.searched else None
         if tuning and settings.tune == "auto":
             tuning = tuning.model_copy(update={"halving": True})
         one_sided = "positive" in settings.takes or (tuning is not None and tuning.measure in NEED_A_POSITIVE)
@@ -184,12 +184,6 @@ class Catalogue:
             decision=heeded,
             stakes=stakes if by_cost and stakes else Stakes(),
         )
-
-    def _tuning(self, task: TaskName) -> Tuning:
-        """By its own measure, or else by the study's, where that is one for the task."""
-        named = (self.study.tuning.measure, self.study.top.measure)
-        measure = next((name for name in named if name and MEASURES[name].task == task), None)
-        return self.study.tuning.model_copy(update={"measure": measure})
 
     def find(self, name: str, place: str) -> Listed:
         """A declared model, or else a built-in kind with its defaults, such as `lda` or `adaboost-stump`."""

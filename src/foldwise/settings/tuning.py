@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from foldwise.settings import limits
-from foldwise.settings.base import Settings
+from foldwise.settings.base import Settings, TaskName
 from foldwise.settings.kind import Shape
 from foldwise.settings.measures import MEASURES
 
@@ -23,6 +23,11 @@ class Tuning(Settings):
     """Try so many random candidates. Default: the whole grid; 20 where there is a range; 8 under `halving`."""
     halving: bool = False
     """Drop the worse half of the candidates after each inner fold. `tune: auto` always does."""
+
+    def for_task(self, task: TaskName, headline: str | None) -> "Tuning":
+        """By its own measure, or else by the study's, where that is one for the task."""
+        measure = next((name for name in (self.measure, headline) if name and MEASURES[name].task == task), None)
+        return self.model_copy(update={"measure": measure})
 
     def fits(self, space: Mapping[str, Any], size_setting: str | None, shape: Shape) -> float:
         """Roughly how many fits of the untuned model the search costs."""

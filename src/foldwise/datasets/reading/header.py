@@ -32,6 +32,8 @@ JUDGED_COLUMNS = 300
 FIGURE = re.compile(r"[-+−($€£]*[.,]?\d[\d\s.,:/'’TZeE+-]*[)%€]?")
 """A number or a date, loosely."""
 TOTAL = re.compile(r"(grand |sub)?(totals?|totale|sum|summe|gesamt|mean|average|median|sd|std|count)( .*)?:?")
+CODES = frozenset({"sd", "std"})
+"""With no mean or total beside it, such a row is a case, as South Dakota is."""
 
 Row = Sequence[str]
 
@@ -92,10 +94,10 @@ def to_sheet(file: str, format: str, placement: Placement, columns: list[Cells])
     if placement.header and len(used) > 1 and (again := _rows_equal_to(sheet, [header[j] for j in used])).any():
         sheet.findings.append(note(f"Skipped {counted(again.sum(), 'row')} where the header is repeated."))
         data &= ~again
-    for row in np.flatnonzero(data)[-FOOT_ROWS:]:
-        if label := _total_label(sheet, int(row)):
-            sheet.findings.append(note(f"Skipped the row {quoted(label)} below the table."))
-            data[row] = False
+    totals = {row: label for row in np.flatnonzero(data)[-FOOT_ROWS:].tolist() if (label := _total_label(sheet, row))}
+    if not CODES.issuperset(map(fold, totals.values())):
+        sheet.findings += [note(f"Skipped the row {quoted(label)} below the table.") for label in totals.values()]
+        data[list(totals)] = False
     return sheet.where(data)
 
 
