@@ -13,7 +13,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import foldwise
-from benchmarks.baselines.tables import SOURCES, TARGET, UNSEEN, as_table, load, loss, split
+from benchmarks.baselines.tables import DESIGN, SOURCES, TARGET, UNSEEN, as_table, load, loss, split
 from foldwise.models.build import build
 from foldwise.records.sample import Sample
 from foldwise.settings.catalogue import Catalogue
@@ -58,12 +58,12 @@ def fit_autogluon(python: str, frame: pd.DataFrame, seconds: float, file: Path) 
         shutil.move(Path(folder, "result.npz"), file)
 
 
-def measure(cache: Path, autogluon: str | None, tables: list[str]) -> pd.DataFrame:
+def measure(cache: Path, autogluon: str | None, tables: list[str], data: Path | None) -> pd.DataFrame:
     """Each model's Brier score or RMSE, and its CPU seconds, on each table."""
     cache.mkdir(parents=True, exist_ok=True)
     rows = []
     for table in tables:
-        frame = load(table, SOURCES[table])
+        frame = load(table, SOURCES[table], data)
         y = as_table(frame).y[split(frame)[1]]
         for model in (*MODELS, *["autogluon"] * bool(autogluon)):
             if not (file := cache / f"{table}-{model}.npz").exists():
@@ -82,8 +82,9 @@ def show(results: pd.DataFrame) -> pd.DataFrame:
     shares = losses.div(losses["xgboost"], axis=0)
     rivals = shares.drop(columns=list(SINGLES))
     behind = losses["auto"] / losses[[*PEERS, *SINGLES]].min(axis=1) - 1
-    print(rivals.assign(behind_best_single=behind, unseen=rivals.index.isin(UNSEEN)).round(3).to_string())
-    for title, own in (("All tables", rivals.index), ("Unseen tables", rivals.index.intersection(list(UNSEEN)))):
+    print(rivals.assign(behind_best_single=behind, designed_on=rivals.index.isin(DESIGN)).round(3).to_string())
+    unseen = rivals.index.difference(list(DESIGN))
+    for title, own in (("All tables", rivals.index), ("Unseen tables", unseen)):
         summary = {
             "mean rank": rivals.loc[own].rank(axis=1).mean(),
             "mean share of XGBoost's loss": shares.loc[own].mean(),
@@ -100,7 +101,8 @@ if __name__ == "__main__":
     parser.add_argument(
         "--autogluon", metavar="PYTHON", help="a Python with autogluon.tabular, its boosters and fastai"
     )
-    parser.add_argument("--tables", nargs="+", choices=list(SOURCES), default=list(SOURCES), metavar="NAME")
+    parser.add_argument("--tables", nargs="+", choices=list(SOURCES), default=[*DESIGN, *UNSEEN], metavar="NAME")
+    parser.add_argument("--data", type=Path, help="the folder of adult.csv, with the target `class`")
     arguments = parser.parse_args()
     shares = show(measure(**vars(arguments)))
     shares.to_csv(scores := arguments.cache / "baselines.csv")
