@@ -4,9 +4,12 @@
 
 Each peer gets the input that it is quickest on, made ahead of the clock: scikit-learn and oneDAL get imputed float32
 numbers, with a category as its code; XGBoost and LightGBM get native categories and missing values.
+Each row goes to the standard error as it is measured, and the whole table to the standard output.
 """
 
+import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,17 +22,10 @@ from sklearn import ensemble, tree
 from sklearn.impute import SimpleImputer
 
 from benchmarks.timing import Case, Timing, compared, folder_requests, main, picker, time_ours, time_peer
+from foldwise.records.table import Column, Table
 from foldwise.settings.models import Recipe, recipe
 
-TABLES: dict[str, dict[str, Any]] = {
-    **{
-        name: {}
-        for name in ("sonar", "diabetes", "soybean", "vehicle", "german_credit", "segment", "spambase", "letter")
-    },
-    "wide": {},
-    "waveform": {"type": "waveform", "rows": 30_000, "test_rows": 0},
-    "threenorm": {"type": "threenorm", "rows": 200_000, "test_rows": 0},
-}
+BUNDLED = ("sonar", "diabetes", "soybean", "vehicle", "german_credit", "segment", "spambase", "letter")
 SMALL = 5_000
 """Tables of up to so many rows have the first of two targets, and all others the second."""
 HUGE = 100_000
@@ -55,7 +51,7 @@ def contests(case: Case) -> dict[str, Contest]:
         sampling = "resample" if case.table.is_regression else "reweight"
         ours = recipe("adaboost", recipe("tree", max_depth=depth), size=members, sampling=sampling)
         theirs = peer(ensemble, "AdaBoost", peer(tree, "DecisionTree", max_depth=depth)(0), n_estimators=members)
-        return Contest(ours, {"scikit-learn": theirs}, {"scikit-learn": (20, 10)})
+        return Contest(ours, {"scikit-learn": theirs}, {"scikit-learn": (20, 15)})
 
     def boosting(depth: int) -> Contest:
         settings = {"n_estimators": 100, "max_depth": depth, "learning_rate": 0.1, "n_jobs": 1}
@@ -64,7 +60,7 @@ def contests(case: Case) -> dict[str, Contest]:
             "XGBoost": peer(xgboost, "XGB", enable_categorical=True, **settings),
             "LightGBM": peer(lightgbm, "LGBM", verbose=-1, **settings, **leaves),
         }
-        return Contest(recipe("gradient_boosting", max_depth=depth), peers, {"XGBoost LightGBM": (2, 1)})
+        return Contest(recipe("gradient_boosting", max_depth=depth), peers, {"XGBoost LightGBM": (2, 2)})
 
     settings = {"n_estimators": trees, "max_features": "sqrt", "n_jobs": 1}
     forests = {"scikit-learn": peer(ensemble, "RandomForest", **settings)}
@@ -74,8 +70,8 @@ def contests(case: Case) -> dict[str, Contest]:
         forests["oneDAL"] = peer(sklearnex.ensemble, "RandomForest", **settings)
     bags = {"scikit-learn": peer(ensemble, "Bagging", n_estimators=members)}
     return {
-        "forest": Contest(recipe("forest", size=trees), forests, {"scikit-learn": (15, 6), "oneDAL": (2, 2)}),
-        "bagging": Contest(recipe("bagging", recipe("tree"), size=members), bags, {"scikit-learn": (15, 6)}),
+        "forest": Contest(recipe("forest", size=trees), forests, {"scikit-learn": (15, 10), "oneDAL": (3, 3)}),
+        "bagging": Contest(recipe("bagging", recipe("tree"), size=members), bags, {"scikit-learn": (15, 10)}),
         "adaboost-stump": adaboost(1),
         "adaboost-depth4": adaboost(4),
         "boosting-depth3": boosting(3),
@@ -83,13 +79,51 @@ def contests(case: Case) -> dict[str, Contest]:
     }
 
 
-def load(name: str, request: dict[str, Any]) -> Case:
-    if name != "wide" or request:
-        return Case.load(name, **request)
-    # Twonorm's 20 columns among 1,980 of noise.
+def wide(name: str) -> Case:
+    """Twonorm's 20 columns among 1,980 of noise."""
     table = Case.load(name, type="twonorm", rows=300, test_rows=0).table
     x = np.hstack([table.x, np.random.default_rng(0).standard_normal((len(table), 1980))])
     return Case.of(name, table.with_features(x, table.columns * 100))
+
+
+def zeros_and_ones(name: str, rows: int, columns: int, classes: int, ones: float) -> Case:
+    """About a share `ones` of the values are 1. In a fifth of the columns, that share depends on the class."""
+    random = np.random.default_rng(0)
+    logits = np.log(ones / (1 - ones)) + random.normal(0, 0.5, columns) + np.zeros((classes, 1))
+    logits[:, ::5] += random.standard_normal(logits[:, ::5].shape)
+    y = random.integers(classes, size=rows)
+    x = np.asfortranarray(random.logistic(size=(rows, columns)) < logits[y], float)
+    return Case.of(name, Table(x, y, numbers(columns), tuple(map(str, range(classes)))))
+
+
+def one_hot(name: str, source: str) -> Case:
+    """A bundled set with a 0/1 column for each level of its categories."""
+    table = Case.load(source).table
+    x = np.column_stack(
+        [
+            values[:, None] == np.arange(len(column.levels)) if column.levels else values
+            for values, column in zip(table.x.T, table.columns, strict=True)
+        ]
+    )
+    return Case.of(name, table.with_features(x.astype(float), numbers(x.shape[1])))
+
+
+def numbers(count: int) -> tuple[Column, ...]:
+    return tuple(Column(f"x{j}") for j in range(count))
+
+
+def tables(data: Path | None) -> dict[str, Callable[[str], Case]]:
+    """What makes each table, given its name."""
+    return {
+        **dict.fromkeys(BUNDLED, Case.load),
+        "wide": wide,
+        "zero_one": partial(zeros_and_ones, rows=3_000, columns=180, classes=3, ones=0.25),
+        "rare_ones": partial(zeros_and_ones, rows=8_000, columns=70, classes=2, ones=0.08),
+        "one_hot": partial(one_hot, source="german_credit"),
+        "waveform": partial(Case.load, type="waveform", rows=30_000, test_rows=0),
+        "threenorm": partial(Case.load, type="threenorm", rows=200_000, test_rows=0),
+        **{name: partial(Case.load, **request) for name, request in folder_requests(data).items()},
+    }
 
 
 def features(case: Case, peer: str) -> np.ndarray | pd.DataFrame:
@@ -119,13 +153,15 @@ def results(case: Case, model: str, contest: Contest) -> Iterator[dict[str, Any]
 
 def measure(data: Path | None = None, only: list[str] | None = None) -> pd.DataFrame:
     """One row per table, model and peer, with the ratio of their times and the ratio aimed at."""
-    requests = TABLES | folder_requests(data)
-    picked, rows = picker(only, list(requests)), []
+    makers = tables(data)
+    picked, rows = picker(only, list(makers)), []
     models = list(contests(Case.load("iris")))
-    for name, request in requests.items():
+    for name, make in makers.items():
         if chosen := [model for model in models if picked(name, model)]:
-            case = load(name, request)
-            rows += [row for model in chosen for row in results(case, model, contests(case)[model])]
+            case = make(name)
+            for row in (row for model in chosen for row in results(case, model, contests(case)[model])):
+                print(f"{name}, {row['model']}, {row['peer']}: {row['ratio']:.3g}", file=sys.stderr, flush=True)
+                rows.append(row)
     return pd.DataFrame(rows)
 
 
