@@ -35,10 +35,36 @@ def test_pooled_histograms_give_the_tree_that_lanes_and_chains_give(classes, min
     table = table.with_features(table.x.round(1), table.columns)
     sample = Sample.of(np.random.default_rng(0).integers(3000, size=3000))
     pooled, plain = (Grower(table, sample, min_leaf=min_leaf, many=many) for many in (True, False))
-    assert len(pooled.entries.cells) > len(plain.entries.cells) == 0
+    assert len(pooled.pool.entries) > len(plain.pool.entries) == 0
     a, b = (trainer.fit(sample.counts, sample.mass, 5) for trainer in (pooled, plain))
     assert np.array_equal(a.nodes, b.nodes) and np.array_equal(a.lists, b.lists)
     assert np.array_equal(pooled.fitted(), pooled.answers(a))
+
+
+@pytest.mark.parametrize("classes", [0, 2, 9, 100])
+def test_brute_force_agrees_where_codes_are_ranked_by_bits_or_chained(classes):
+    table = messy_table(2, 400, classes)
+    sample = everything(table).reweighted(np.random.default_rng(0).lognormal(size=400))
+    check(Tree(4).fit(table, sample, 0), table, sample, 4)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 5])
+def test_long_columns_stay_out_of_the_pool_and_change_no_tree(classes):
+    table = messy_table(1, 3000, classes)
+    sample = everything(table)
+    pooled, plain = (Grower(table, sample, many=many) for many in (True, False))
+    assert np.flatnonzero(np.diff(pooled.pool.first) == 0).tolist() == [0, 7]
+    assert np.array_equal(*(trainer.fit(sample.counts, sample.mass, 5).nodes for trainer in (pooled, plain)))
+
+
+def test_lists_get_more_room_when_they_are_full():
+    table = messy_table(0, 300, 30, levels=70)
+    sample = everything(table)
+    roomy, cramped = (Grower(table, sample, min_leaf=5) for _ in range(2))
+    cramped.work = cramped.work._replace(room=1)
+    cramped._pin()
+    a, b = (grower.fit(sample.counts, sample.mass, 0) for grower in (roomy, cramped))
+    assert cramped.work.room > 1 and np.array_equal(a.nodes, b.nodes) and np.array_equal(a.lists, b.lists)
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3, 20])

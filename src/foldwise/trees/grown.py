@@ -8,23 +8,22 @@ import numpy as np
 from foldwise.records.arrays import Floats, Ints
 from foldwise.records.learner import Model
 from foldwise.records.table import Table
-from foldwise.trees.kernels.routing import BLOCK, SHARES, VALUES, VOTES, add_leaves, find_leaves
+from foldwise.trees.kernels.routing import SHARES, VALUES, VOTES, add_leaves, find_leaves, room_for
 
 
 class Rows(NamedTuple):
     """Rows as trees read them."""
 
     x: Floats
-    """Row-major."""
-    has_levels: bool
+    """Column-major."""
     is_regression: bool
     leaves: np.ndarray
     """Room for `find_leaves` to write in."""
 
 
 def read_rows(table: Table, rows: Ints) -> Rows:
-    x = np.ascontiguousarray(table.x[rows], np.float64)
-    return Rows(x, bool(level_counts(table).any()), table.is_regression, np.empty(len(x) + BLOCK, np.uint32))
+    x = np.ascontiguousarray(table.x.T.take(rows, axis=1), np.float64).T
+    return Rows(x, table.is_regression, room_for(len(x)))
 
 
 def level_counts(table: Table) -> Ints:
@@ -45,8 +44,8 @@ class GrownTree(Model):
         return out
 
     def leaves(self, inputs: Rows) -> np.ndarray:
-        find_leaves(self.nodes, self.lists, inputs.x, inputs.has_levels, inputs.leaves)
-        return inputs.leaves[:-BLOCK]
+        find_leaves(self.nodes, self.lists, inputs.x.T, inputs.leaves)
+        return inputs.leaves[: len(inputs.x)]
 
     def add(self, inputs: Rows, out: Floats, weight: float, vote: bool) -> None:
         what = VALUES if inputs.is_regression else VOTES if vote else SHARES

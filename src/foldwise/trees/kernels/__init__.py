@@ -1,1 +1,1 @@
-"""The compiled tree, a file per stage: binning, histogram, splitting, search, growing, routing and pruning."""
+"""The compiled tree, a file per stage: binning, weighing, histogram, scoring, search, growing, routing and so on."""

@@ -3,9 +3,9 @@
 import numpy as np
 
 from foldwise.records.arrays import Floats, Ints
-from foldwise.trees.kernels.compiling import F64, I64, U16, U32, GivenI64, Matrix, kernel, step
-from foldwise.trees.kernels.machine import Pointer, at, bare, hidden, int64, pick
-from foldwise.trees.kernels.structs import MISSING, MOST_BINS, Bins, Entries
+from foldwise.trees.kernels.compiling import F64, I64, U16, GivenI64, Matrix, kernel, step
+from foldwise.trees.kernels.machine import Pointer, at, bare, hidden, int64
+from foldwise.trees.kernels.structs import MISSING, MOST_BINS, Bins
 
 BLOCK_VALUES = 1 << 16
 SEARCHES = 256
@@ -17,16 +17,15 @@ def bin_sample(x: Floats, rows: Ints, levels: Ints, most: int) -> Bins:
     """A bin for each value of a column, or about `most` bins of like size where a numeric column has more values."""
     n, p = len(rows), x.shape[1]
     codes, sizes = np.empty(p * n, np.uint16), np.zeros(p + 1, np.int64)
-    lows, highs = [np.empty(0)], [np.empty(0)]
-    block = max(1, BLOCK_VALUES // n)
-    low, high = np.empty((2, min(block, p) * (min(n, MOST_BINS) + 1)))
+    # Memory that is never written costs nothing. Where every value gets a bin, its two edges are one.
+    low = np.empty(p * (min(n, MOST_BINS) + 1))
+    high, block, used = low if n <= most else np.empty(len(low)), max(1, BLOCK_VALUES // n), 0
     for j in range(0, p, block):
         values = x.T[j : j + block].take(rows, axis=1)
-        used = _bin_columns(values, np.sort(values), levels[j:], most, codes[j * n :], sizes[j + 1 :], low, high)
-        lows.append(low[:used].copy())
-        highs.append(high[:used].copy())
-    low, high = np.concatenate(lows), np.concatenate(highs)
-    return Bins(n, 0, p, codes, codes[:0], sizes.cumsum(), low, high, levels, 0, sizes[:0])
+        edges = low[used:], high[used:]
+        used += _bin_columns(values, np.sort(values), levels[j:], most, codes[j * n :], sizes[j + 1 :], *edges)
+    has_missing = codes.reshape(p, n).min(axis=1) == MISSING
+    return Bins(n, 0, p, codes, codes[:0], sizes.cumsum(), low[:used], high[:used], has_missing, levels, 0, sizes[:0])
 
 
 def also_by_row(bins: Bins) -> Bins:
@@ -35,14 +34,6 @@ def also_by_row(bins: Bins) -> Bins:
         return bins
     by_row = bins.codes.reshape(bins.n_columns, bins.n_rows).T.ravel()
     return bins._replace(scattered=bins.n_rows // CODES_IN_A_CACHE_LINE, by_row=by_row)
-
-
-def list_entries(bins: Bins, width: int) -> Entries:
-    usual, starts = np.empty(len(bins.levels), np.int64), np.zeros(bins.n_rows + 1, np.int64)
-    _count_entries(bins, np.zeros(len(bins.low), np.int64), usual, starts)
-    cells = np.empty(starts[-1] + 1, np.uint32)
-    _write_entries(bins, usual, width, cells)
-    return Entries(starts, cells, usual)
 
 
 @step
@@ -105,33 +96,3 @@ def _bin_columns(
         sizes[j] = count + 1
         used += count + 1
     return used
-
-
-@kernel
-def _count_entries(bins: Bins, tallies: I64, usual: I64, starts: I64) -> None:
-    n = bins.n_rows
-    for j in range(len(usual)):
-        codes, tally, lengths = at(bare(bins.codes), j * n), at(bare(tallies), bins.first[j]), at(bare(starts), 1)
-        for i in range(n):
-            tally[codes[i]] += 1
-        top = 0
-        for code in range(bins.first[j + 1] - bins.first[j]):
-            top = pick(tally[code] > tally[top], code, top)
-        usual[j] = top
-        for i in range(n):
-            lengths[i] += codes[i] != top
-    for i in range(n):
-        starts[i + 1] = starts[i] + (starts[i + 1] + 3) // 4 * 4
-
-
-@kernel
-def _write_entries(bins: Bins, usual: I64, width: int, cells: U32) -> None:
-    codes, first, skipped, out, used = bare(bins.codes), bare(bins.first), bare(usual), bare(cells), 0
-    for i in range(bins.n_rows):
-        for j in range(len(usual)):
-            code = codes[j * bins.n_rows + i]
-            out[used] = (first[j] + code) * width
-            used += code != skipped[j]
-        while used % 4:
-            out[used] = (first[len(usual)] + used % 4) * width
-            used += 1

@@ -20,6 +20,7 @@ from numba import types
 
 from foldwise.errors import StudyError
 from foldwise.trees.kernels.location import cache_folder, copy_files
+from foldwise.trees.kernels.pinning import numba_type
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,7 +33,6 @@ Matrix = Annotated[np.ndarray, types.float64[:, ::1]]
 GivenF64 = Annotated[np.ndarray, types.Array(types.float64, 1, "C", readonly=True)]
 GivenI64 = Annotated[np.ndarray, types.Array(types.int64, 1, "C", readonly=True)]
 
-_SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
@@ -48,7 +48,7 @@ def summing_step(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """Compile the function now, for the one signature that its annotations give, or load it from the cache."""
-    signature = tuple(_numba_type(hint) for name, hint in get_annotations(function).items() if name != "return")
+    signature = tuple(numba_type(hint) for name, hint in get_annotations(function).items() if name != "return")
     with _writable(_processor_folder()) as folder:
         return cast(Function, _compiled(function, signature, folder))
 
@@ -78,10 +78,10 @@ def _writable(folder: Path) -> Iterator[Path]:
         yield Path(copy)
 
 
-def unchecked(compiled: Function) -> Function:
-    """A kernel that trusts the types of its arguments. Checking records of arrays takes as long as a small tree."""
+def unchecked(compiled: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel that trusts the types of its arguments. It takes each record as a `Pinned` one."""
     dispatcher: Any = compiled
-    return cast(Function, dispatcher.get_overload(*dispatcher.signatures))
+    return dispatcher.get_overload(*dispatcher.signatures)
 
 
 def _lock(done: Path) -> Any:
@@ -104,11 +104,3 @@ def _processor_folder() -> Path:
             "Set NUMBA_CACHE_DIR to a folder that you can write to."
         ) from error
     return folder
-
-
-def _numba_type(hint: Any) -> Any:
-    if hint in _SCALARS:
-        return _SCALARS[hint]
-    if hasattr(hint, "_fields"):
-        return types.BaseTuple.from_types([_numba_type(field) for field in get_annotations(hint).values()], hint)
-    return hint.__metadata__[0]

@@ -1,58 +1,21 @@
 """Growing one tree, depth first."""
 
-import math
-
 import numpy as np
 
 from foldwise.trees.kernels.compiling import GivenF64, GivenI64, kernel, step
-from foldwise.trees.kernels.histogram import codes_of, fill_pooled, fill_usual, tally
-from foldwise.trees.kernels.machine import Pointer, at, bare, int64, pick
-from foldwise.trees.kernels.nodes import write_class_leaf, write_mean_leaf, write_split
-from foldwise.trees.kernels.quads import load, quad, store
+from foldwise.trees.kernels.histogram import clear, codes_of, fill_pooled, subtract
+from foldwise.trees.kernels.machine import Pointer, at, bare, int64, pick, span
+from foldwise.trees.kernels.nodes import write_class_leaf, write_mean_leaf, write_split, write_value_leaf
+from foldwise.trees.kernels.parting import EIGHT, part_eight, rejoin
+from foldwise.trees.kernels.quads import load
 from foldwise.trees.kernels.search import search
 from foldwise.trees.kernels.splitmix import shuffle
-from foldwise.trees.kernels.structs import SPARE_BINS, Bins, Cut, Entries, Node, Rules, Work
+from foldwise.trees.kernels.structs import NONE, Bins, Cut, Node, Pool, Rules, Work
+from foldwise.trees.kernels.weighing import load_rows
 
-INDEX, START, END, DEPTH, CLASSES, POOLED, FRAME = range(7)
-"""The fields of a pending node, and their number."""
+INDEX, START, END, DEPTH, WIDTH, CLASSES, POOLED, FRAME = range(8)
+"""The fields of a pending node, and their number. `CLASSES` is where `pending_classes` names its slots' classes."""
 LISTS_FULL = -1
-
-
-@step
-def _scale(total: float) -> float:
-    """The power of two that brings a total just below 2⁵¹."""
-    return math.ldexp(1.0, min(51 - math.frexp(total)[1], 1000))
-
-
-@step
-def _load_rows(
-    rules: Rules, work: Work, n: int, target: Pointer, counts: Pointer, mass: Pointer
-) -> tuple[int, float, int]:
-    """Take in the rows with a count. Returns their number, the scale of their weights and `Node.count_mask`.
-
-    Weights become whole numbers whose sum fits a float. So sums are exact in any order, and differences are too.
-    """
-    n_rows, copies, weight, moment = 0, 0, 0.0, 0.0
-    for row in range(n):
-        work.rows[n_rows] = row
-        n_rows += counts[row] > 0
-        copies += counts[row]
-        weight += mass[row]
-        moment += mass[row] * target[row]
-    scale, centre, spread = _scale(weight), 0.0 if rules.ridge else moment / weight, 0.0
-    mask = (1 << math.frexp(float(copies))[1]) - 1 if rules.min_leaf > 1 else 0
-    if rules.n_classes == 0:
-        for row in range(n):
-            spread += max(mass[row], 1 / scale) * abs(target[row] - centre) * (counts[row] > 0)
-    moment_scale = _scale(spread)
-    for i in range(n_rows):
-        row = work.rows[i]
-        whole = np.rint(mass[row] * scale)
-        work.stats[2 * row + 1] = (int(whole) & ~mask) + counts[row] if mask else max(whole, 1.0)
-        work.stats[2 * row] = (
-            target[row] if rules.n_classes else np.rint(mass[row] * (target[row] - centre) * moment_scale)
-        )
-    return n_rows, scale, mask
 
 
 @step
@@ -64,107 +27,112 @@ def _varies(work: Work, target: Pointer, start: int, end: int) -> bool:
 
 
 @step
-def _assign_slots(work: Work, classes: Pointer, totals: Pointer, count: int, is_pooled: bool) -> tuple[int, float, int]:
-    """Lay out a node's totals. Returns the width, the sum of the slots and the heaviest of them.
+def _survey(totals: Pointer, width: int) -> tuple[int, float, int]:
+    """How many classes have rows, their weight, and the slot of the heaviest."""
+    count, weight, most, top = 0, 0.0, 0.0, int64(0)
+    for s in span(0, width):
+        count, weight = count + (totals[s] > 0), weight + totals[s]
+        top, most = pick(totals[s] > most, s, top), max(totals[s], most)
+    return count, weight, top
 
-    Outside the pool only the node's own classes get a slot, so that deep nodes scan few.
-    """
-    width = work.width if is_pooled else 2 if count <= 2 else (count + 3) & ~3
-    for s in range(0, width, 4):
-        store(work.totals, s, quad(0.0))
-    weight, top = 0.0, 0
-    for s in range(count):
-        work.slot[classes[s]] = classes[s] if is_pooled else s
-        work.totals[work.slot[classes[s]]] = totals[s]
-        weight += totals[s]
-        top = pick(totals[s] > totals[top], s, top)
-    return width, weight, work.slot[classes[top]]
+
+@step
+def _narrow(work: Work, place: int) -> None:
+    """Give slots only to the classes that a node has rows of, so that deep nodes scan few."""
+    frame, own = at(work.pending, place * FRAME), place * work.width
+    totals, count = at(work.pending_totals, own), 0
+    for s in span(0, frame[WIDTH]):
+        weight, work.renumbered[s] = totals[s], count
+        totals[count], work.pending_classes[own + count] = weight, work.pending_classes[frame[CLASSES] + s]
+        count += weight > 0
+    totals[count] = 0.0
+    frame[WIDTH], frame[CLASSES] = (count + 1) & ~1, own
+    for i in span(frame[START], frame[END]):
+        slot = at(work.slots, 2 * int64(work.rows[i]))
+        slot[0] = work.renumbered[slot[0]]
 
 
 @step
 def _partition(bins: Bins, work: Work, cut: Cut, start: int, end: int) -> int:
     """Put the left child's rows first, keeping their order, and return where the right child's begin."""
-    (codes, stride), rows, spare = codes_of(bins, cut.column, end - start), work.rows, work.spare
-    is_category = bins.levels[cut.column] > 0
+    (codes, stride), rows = codes_of(bins, cut.column, end - start), work.rows
+    is_category, following, middle = bins.levels[cut.column] > 0, load(rows, end), start
     if is_category:
-        for i in range(cut.n_bins):
+        for i in span(0, cut.n_bins):
             work.sides[work.chosen[i]] = i >= cut.position
     # Taking 1 off the codes wraps that of missing values round to the top.
     shift = int64(cut.missing == 1)
-    middle, moved = start, 0
-    for i in range(start, end):
-        row = rows[i]
-        code = codes[row * stride]
-        right = int64(work.sides[code] if is_category else (code - shift) & 0xFFFF > cut.below - shift)
-        rows[middle] = spare[moved] = row
-        middle += 1 - right
-        moved += right
-    for i in range(moved):
-        rows[middle + i] = spare[i]
+    for i in span(start, end, EIGHT):
+        rights = 0
+        if is_category:
+            for j in range(EIGHT):
+                rights = 2 * rights + work.sides[codes[rows[i + EIGHT - 1 - j] * stride]]
+        else:
+            for j in range(EIGHT):
+                code = codes[rows[i + EIGHT - 1 - j] * stride]
+                rights = 2 * rights + int64(np.uint64(code - shift) > np.uint64(cut.below - shift))
+        middle = part_eight(rows, work.spare, i, end, middle, rights)
+    rejoin(rows, work.spare, middle, end, following)
     return middle
 
 
 @step
-def _push(work: Work, regression: bool, place: int, source: int, count: int, totals: Pointer) -> int:
-    """Note the totals of a node on the stack. It keeps those of the classes at `source` that it has rows of."""
-    classes, kept = at(work.pending_classes, place * work.width), 0
-    for s in range(count):
-        own = work.pending_classes[source * work.width + s]
-        weight = totals[work.slot[own]]
-        classes[kept], work.pending_totals[place * work.width + kept] = own, weight
-        kept += regression | (weight > 0)
-    return kept
-
-
-@step
-def _wants_pool(rules: Rules, work: Work, frame: Pointer) -> bool:
+def _wants_pool(rules: Rules, work: Work, place: int, fewest_rows: int) -> bool:
     """Two classes among many are left out, as they are quicker in two slots."""
-    enough_classes = frame[CLASSES] > (1 if work.width == 2 else 2)
-    return enough_classes and frame[DEPTH] < rules.max_depth and frame[END] - frame[START] >= rules.pooled_rows
+    frame = at(work.pending, place * FRAME)
+    if frame[DEPTH] >= rules.max_depth or frame[END] - frame[START] < fewest_rows:
+        return False
+    count = _survey(at(work.pending_totals, place * work.width), work.width)[0]
+    return rules.n_classes == 0 or count > (1 if work.width == 2 else 2)
 
 
 @step
-def _pool_size(bins: Bins, work: Work, n_columns: int) -> int:
-    return ((bins.first[n_columns] + SPARE_BINS) * work.width + 3) & ~3
-
-
-@step
-def _pool(
-    bins: Bins, entries: Entries, work: Work, regression: bool, n_columns: int, place: int, totals: Pointer
-) -> None:
-    """Fill the histogram of the node at a place on the stack, and take it from its parent's, if it has one."""
-    size = _pool_size(bins, work, n_columns)
-    frame, cells = at(work.pending, place * FRAME), at(work.pool, place * size)
-    for i in range(size):
-        cells[i] = 0.0
-    fill_pooled(entries, work, regression, frame[START], frame[END], cells)
-    for column in range(n_columns):
-        first = bins.first[column]
-        fill_usual(
-            at(cells, first * work.width), bins.first[column + 1] - first, entries.usual[column], work.width, totals
-        )
+def _pool(pool: Pool, rules: Rules, work: Work, place: int) -> None:
+    """Where wanted, give the node on top of the stack a histogram, and take its rows out of its parent's."""
+    frame, cells = at(work.pending, place * FRAME), at(pool.cells, place * pool.size)
+    parent = at(cells, -pool.size)
+    is_pooled = frame[POOLED] = _wants_pool(rules, work, place, pool.least_rows)
+    is_kept = place > 0 and _wants_pool(rules, work, place - 1, pool.kept_rows)
     if place:
-        parent = at(cells, -size)
-        for i in range(0, size, 4):
-            store(parent, i, load(parent, i) - load(cells, i))
+        frame[POOLED - FRAME] = is_kept
+    if is_pooled:
+        clear(cells, pool.size)
+    if is_pooled or is_kept:
+        sign, out = (1.0, cells) if is_pooled else (-1.0, parent)
+        fill_pooled(pool, work, rules.n_classes == 0, frame[START], frame[END], sign, out)
+    if is_pooled and is_kept:
+        subtract(parent, cells, pool.size)
 
 
 @step
-def _set_frame(frame: Pointer, index: int, start: int, end: int, depth: int, classes: int) -> None:
-    frame[INDEX], frame[START], frame[END], frame[DEPTH], frame[CLASSES], frame[POOLED] = (
-        index,
-        start,
-        end,
-        depth,
-        classes,
-        0,
-    )
+def _push_children(work: Work, node: Node, regression: bool, place: int, child: int, middle: int) -> int:
+    """Returns the side of the heavier child.
+
+    The smaller goes on top of the stack, which so stays within log₂ n. The larger takes its parent's place.
+    """
+    small = int64(node.end - middle < middle - node.start)
+    left, right = place + 1 - small, place + small
+    frame = at(work.pending, place * FRAME)
+    depth, classes, surplus = frame[DEPTH] + 1, frame[CLASSES], 0.0
+    for s in span(0, node.width):
+        own, rest = work.left[s], node.totals[s] - work.left[s]
+        work.pending_totals[left * work.width + s], work.pending_totals[right * work.width + s] = own, rest
+        surplus += (rest - own) * (s > 0 or not regression)
+    _set_frame(at(work.pending, left * FRAME), child, node.start, middle, depth, node.width, classes)
+    _set_frame(at(work.pending, right * FRAME), child + 1, middle, node.end, depth, node.width, classes)
+    return pick(surplus == 0, 1 - small, int64(surplus > 0))
+
+
+@step
+def _set_frame(frame: Pointer, index: int, start: int, end: int, depth: int, width: int, classes: int) -> None:
+    frame[INDEX], frame[START], frame[END], frame[DEPTH] = index, start, end, depth
+    frame[WIDTH], frame[CLASSES], frame[POOLED] = width, classes, False
 
 
 @kernel
 def grow(
     bins: Bins,
-    entries: Entries,
+    pool: Pool,
     rules: Rules,
     work: Work,
     target: GivenF64,
@@ -172,84 +140,63 @@ def grow(
     mass: GivenF64,
     columns: GivenI64,
     seed: int,
+    notes_fitted: bool,
 ) -> tuple[int, int]:
     """Grow a tree on the rows with a count, whose `mass` is 0 elsewhere. Returns the lengths of `nodes` and `lists`."""
-    n_columns, regression = len(columns), rules.n_classes == 0
-    can_pool = n_columns == len(entries.usual)
-    room = len(work.lists) - 4 * work.width - work.flag_size
-    b, e, w, y, m = bare(bins), bare(entries), bare(work), bare(target), bare(mass)
-    n_rows, scale, mask = _load_rows(rules, w, b.n_rows, y, bare(counts), m)
-    for j in range(n_columns):
-        w.columns[j], w.constant[2 * columns[j] + 1] = columns[j], 0
-    shuffle(w.columns, n_columns, int64(0), n_columns, seed, int64(0))
+    n_columns, regression, y, place = len(columns), rules.n_classes == 0, bare(target), int64(0)
+    n_rows, scale, moment_scale, mask = load_rows(rules, work, bins.n_rows, y, bare(counts), bare(mass))
+    ridge, least = rules.ridge * scale, max(np.ceil(rules.min_weight * scale), 1.0)
+    for j in span(0, n_columns):
+        work.columns[j], work.constant[2 * columns[j] + 1] = columns[j], 0
+    shuffle(work.columns, n_columns, place, n_columns, seed, place)
+    for s in span(0, work.width):
+        work.pending_classes[s] = s
+    _set_frame(work.pending, place, place, n_rows, place, work.width, place)
 
-    count, place = max(rules.n_classes, 2), int64(0)
-    for s in range(count):
-        w.slot[s] = w.pending_classes[s] = s
-    tally(w, regression, place, n_rows, w.width, w.running)
-    _set_frame(w.pending, place, place, n_rows, place, _push(w, regression, place, place, count, w.running))
-    unpooled = 0 if can_pool and _wants_pool(rules, w, w.pending) else -1
-    w.pending[POOLED] = unpooled == 0
-
-    n_nodes, listed = 1, int64(0)
+    n_nodes, listed, may_pool = 1, int64(0), n_columns == bins.n_columns
     while place >= 0:
-        if listed > room:
+        if listed > work.room:
             return n_nodes, LISTS_FULL
-        if unpooled == place:
-            _pool(b, e, w, regression, n_columns, place, w.running)
-        unpooled = -1
-        frame = at(w.pending, place * FRAME)
-        index, start, end, depth, count = frame[INDEX], frame[START], frame[END], frame[DEPTH], frame[CLASSES]
-        classes, totals = at(w.pending_classes, place * w.width), at(w.pending_totals, place * w.width)
-        is_pooled, width = frame[POOLED] > 0, 2
+        if may_pool:
+            _pool(pool, rules, work, place)
+        frame, totals = at(work.pending, place * FRAME), at(work.pending_totals, place * work.width)
+        index, start, end, is_pooled = frame[INDEX], frame[START], frame[END], frame[POOLED] > 0
+        count, weight, key = (2, totals[1], 0) if regression else _survey(totals, frame[WIDTH])
+        is_open = frame[DEPTH] < rules.max_depth and (_varies(work, y, start, end) if regression else count > 1)
+        if is_open and not is_pooled and 4 * ((count + 1) & ~1) <= 3 * frame[WIDTH]:
+            _narrow(work, place)
+            key = _survey(totals, frame[WIDTH])[2]
+        pooled = at(pool.cells, place * pool.size)
+        node = Node(start, end, frame[WIDTH], totals, is_pooled, pooled, pool.first, weight, key, ridge, least, mask)
 
-        cut = Cut(0.0, -1, 0, 0, 0, 0, -1, 0.5)
-        if depth < rules.max_depth and (_varies(w, y, start, end) if regression else count > 1):
-            width, weight, key = _assign_slots(w, classes, totals, count, is_pooled)
-            if regression:
-                weight, key = totals[1], 0
-            node = Node(start, end, width, weight, key, rules.ridge * scale, rules.min_weight * scale, mask)
-            if weight >= 2 * node.least and (not mask or int(weight) & mask >= 2 * rules.min_leaf):
-                pooled = at(w.pool, place * _pool_size(b, w, n_columns))
-                cut = search(b, rules, w, node, n_columns, pooled, is_pooled, seed, index + 1)
+        cut = Cut(0.0, NONE, 0, 0, 0, 0, NONE, 0.5)
+        if is_open and weight >= 2 * least and (not mask or int(weight) & mask >= 2 * rules.min_leaf):
+            cut = search(bins, pool, rules, work, node, n_columns, seed, index + 1)
 
-        if cut.column < 0 or rules.prunable:
-            leaves = w.as_leaves if rules.prunable else w.nodes
-            if regression:
-                risk = write_mean_leaf(rules, at(w.rows, start), end - start, y, m, leaves, index)
+        if cut.column == NONE or rules.prunable:
+            leaves = work.as_leaves if rules.prunable else work.nodes
+            if regression and ridge and not mask:
+                # A shrunken mean is of the target as it is, and needs no more digits than the totals have.
+                risk = 0.0
+                write_value_leaf(leaves, index, totals[0] / moment_scale / (weight / scale + rules.ridge))
+            elif regression:
+                risk = write_mean_leaf(rules, at(work.rows, start), end - start, y, bare(mass), leaves, index)
             else:
-                listed, risk = write_class_leaf(w, leaves, index, classes, totals, count, listed)
-                risk /= scale
+                classes = at(work.pending_classes, frame[CLASSES])
+                listed = write_class_leaf(work, node, classes, count, leaves, index, listed)
+                risk = (weight - totals[key]) / scale
             if rules.prunable:
-                w.risks[index], w.nodes[index] = risk, leaves[index]
-        if cut.column < 0:
-            fitted = w.nodes[index].value if regression else float(w.nodes[index].child)
-            for i in range(start, end):
-                w.fitted[w.rows[i]] = fitted
-            place -= 1
+                work.risks[index], work.nodes[index] = risk, leaves[index]
+        if cut.column == NONE:
+            if notes_fitted:
+                fitted = work.nodes[index].value if regression else float(work.nodes[index].child)
+                for i in span(start, end):
+                    work.fitted[work.rows[i]] = fitted
+            place, may_pool = place - 1, False
             continue
 
-        # The smaller child is summed, and goes on top of the stack, which so stays within log₂ n. The larger takes
-        # its parent's place, and what is left of its sums.
-        middle = _partition(b, w, cut, start, end)
-        small = int64(end - middle < middle - start)
-        small_start, small_end = pick(small > 0, middle, start), pick(small > 0, end, middle)
-        tally(w, regression, small_start, small_end, width, w.running)
-        surplus = 0.0
-        for s in range(width):
-            w.totals[s] -= w.running[s]
-            surplus += (w.running[s] - w.totals[s]) * (s > 0 or not regression)
-        heavier = small if surplus > 0 else 1 - small
-        listed = write_split(b, w, cut, heavier, index, n_nodes, listed)
-        above = at(frame, FRAME)
-        kept = _push(w, regression, place + 1, place, count, w.running)
-        _set_frame(above, n_nodes + small, small_start, small_end, depth + 1, kept)
-        kept = _push(w, regression, place, place, count, w.totals)
-        _set_frame(frame, n_nodes + 1 - small, start + middle - small_start, middle + end - small_end, depth + 1, kept)
-        n_nodes += 2
-        place += 1
-        if is_pooled:
-            frame[POOLED], above[POOLED] = _wants_pool(rules, w, frame), _wants_pool(rules, w, above)
-            if frame[POOLED] or above[POOLED]:
-                unpooled = place
+        middle = _partition(bins, work, cut, start, end)
+        heavier = _push_children(work, node, regression, place, n_nodes, middle)
+        listed = write_split(bins, work, cut, heavier, index, n_nodes, listed)
+        n_nodes, place, may_pool = n_nodes + 2, place + 1, is_pooled
     return n_nodes, listed

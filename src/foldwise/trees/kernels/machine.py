@@ -1,4 +1,4 @@
-"""The few machine operations that numba does not offer: bare pointers and bit scans."""
+"""The few machine operations that numba does not offer: bare pointers, plain loops and bit counts."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import intrinsic, lower_builtin, models, register_model
 
 Pointer = Any
 """The start of an array. Indexing it skips the test for a negative index, and passing it takes one register."""
@@ -14,32 +16,21 @@ Pointer = Any
 int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 """Widens a narrow integer. Around a constant, it keeps numba from compiling the callee again for that value."""
 
+_WORD = ir.IntType(64)
+
 
 def operation(typer: Callable[..., Any]) -> Callable[..., Any]:
     return intrinsic(typer)
 
 
-def _bare_type(kind: Any) -> Any:
-    holds_numbers = isinstance(kind, types.Array) and isinstance(kind.dtype, types.Number)
-    return types.CPointer(kind.dtype) if holds_numbers else kind
-
-
 @operation
-def bare(_: Any, source: Any) -> Any:
-    """An array of numbers as a pointer, or a named tuple with such arrays as pointers."""
-
-    def strip(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-        return value if _bare_type(kind) == kind else context.make_array(kind)(context, builder, value).data
-
-    if isinstance(source, types.Array):
-        return _bare_type(source)(source), lambda context, builder, _, args: strip(context, builder, source, args[0])
-    result = types.BaseTuple.from_types([_bare_type(kind) for kind in source], source.instance_class)
+def bare(_: Any, array: Any) -> Any:
+    """An array of numbers as a pointer."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        fields = [strip(context, builder, kind, builder.extract_value(args[0], i)) for i, kind in enumerate(source)]
-        return context.make_tuple(builder, result, fields)
+        return context.make_array(array)(context, builder, args[0]).data
 
-    return result(source), emit
+    return types.CPointer(array.dtype)(array), emit
 
 
 @operation
@@ -61,15 +52,62 @@ def pick(_: Any, condition: Any, yes: Any, no: Any) -> Any:
     return kind(types.boolean, kind, kind), emit
 
 
+def _hide(builder: Any, value: Any) -> Any:
+    return builder.asm(ir.FunctionType(_WORD, [_WORD]), "", "=r,0", [value], side_effect=False)
+
+
 @operation
 def hidden(_: Any, value: Any) -> Any:
     """The value, with its origin hidden from the compiler, which may turn even a `pick` into a branch."""
-    word = ir.IntType(64)
+    return types.int64(types.int64), lambda _, builder, __, args: _hide(builder, args[0])
 
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        return builder.asm(ir.FunctionType(word, [word]), "", "=r,0", args, side_effect=False)
 
-    return types.int64(types.int64), emit
+class _Span(types.SimpleIteratorType):
+    pass
+
+
+_SPAN = _Span("span", types.int64)
+_SPAN_FIELDS = [("coming", types.EphemeralPointer(types.int64)), ("stop", types.int64), ("stride", types.int64)]
+register_model(_Span)(lambda manager, kind: models.StructModel(manager, kind, _SPAN_FIELDS))
+
+
+@operation
+def span(_: Any, start: Any, stop: Any, stride: Any = 1) -> Any:
+    """A rising `range` for short loops, whose length the compiler does not see.
+
+    It would else unroll them, which takes it long and leaves a remainder that no processor can guess.
+    """
+    is_given = isinstance(stride, types.Integer)
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        fields = [cgutils.alloca_once_value(builder, args[0]), args[1], args[2] if is_given else _WORD(1)]
+        return cgutils.pack_struct(builder, fields)
+
+    return _SPAN(types.int64, types.int64, types.int64 if is_given else types.Omitted(1)), emit
+
+
+@lower_builtin("iternext", _SPAN)
+@iternext_impl(RefType.UNTRACKED)
+def _advance(_: Any, builder: Any, __: Any, args: Any, result: Any) -> None:
+    coming, stop, stride = (builder.extract_value(args[0], i) for i in range(3))
+    index = builder.load(coming)
+    result.set_valid(builder.icmp_signed("<", _hide(builder, index), stop))
+    result.yield_(index)
+    builder.store(builder.add(index, stride), coming)
+
+
+@operation
+def prefetch(_: Any, pointer: Any) -> Any:
+    """Start to fetch what will soon be read. Any address will do."""
+    number, address = ir.IntType(32), ir.IntType(8).as_pointer()
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [address, number, number, number])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [builder.bitcast(args[0], address), number(0), number(3), number(1)])
+        return context.get_dummy_value()
+
+    return types.none(pointer), emit
 
 
 @operation
@@ -84,18 +122,5 @@ def count_bits(_: Any, word: Any) -> Any:
 
 
 @operation
-def take_flags(_: Any, flags: Any) -> Any:
-    """64 bytes as the bits of a word. The bytes are left zero."""
-
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        kind = ir.VectorType(ir.IntType(8), 64)
-        address = builder.bitcast(args[0], kind.as_pointer())
-        raised = builder.icmp_signed("<", builder.load(address, align=1), kind(None))
-        builder.store(kind(None), address, align=1)
-        return builder.bitcast(raised, ir.IntType(64))
-
-    return types.int64(flags), emit
-
-
-RAISED = 255
-"""A flag that `take_flags` reads as set."""
+def float_of_bits(_: Any, word: Any) -> Any:
+    return types.float64(types.int64), lambda _, builder, __, args: builder.bitcast(args[0], ir.DoubleType())

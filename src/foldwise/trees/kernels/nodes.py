@@ -4,7 +4,7 @@ import numpy as np
 
 from foldwise.records.learner import TIE
 from foldwise.trees.kernels.compiling import step
-from foldwise.trees.kernels.machine import Pointer, at, int64
+from foldwise.trees.kernels.machine import Pointer, at, int64, pick, span
 from foldwise.trees.kernels.structs import (
     FEW_LEVELS,
     LEAF,
@@ -15,6 +15,7 @@ from foldwise.trees.kernels.structs import (
     PURE,
     Bins,
     Cut,
+    Node,
     Nodes,
     Rules,
     Work,
@@ -41,22 +42,22 @@ def write_split(bins: Bins, work: Work, cut: Cut, heavier: int, index: int, chil
     if levels == 0:
         kind, value = NUMBER, _threshold(low, at(bins.high, bins.first[cut.column]), cut)
     else:
-        if cut.missing >= 0:
-            missing = int64(work.sides[MISSING])
+        for i in span(0, cut.n_bins):
+            missing = pick(work.chosen[i] == MISSING, int64(i >= cut.position), missing)
         start, end = (0, cut.position) if missing else (cut.position, cut.n_bins)
         if levels <= MASK_LEVELS:
             kind, value = FEW_LEVELS, 0.0
-            for i in range(start, end):
+            for i in span(start, end):
                 value += 1 << int(low[work.chosen[i]])
         else:
             kind, value = MANY_LEVELS, float(listed)
             work.lists[listed] = end - start
             listed += 1
             least, greatest = 1 << 16, 0
-            for i in range(start, end):
+            for i in span(start, end):
                 work.sides[work.chosen[i]] = OPPOSITE
                 least, greatest = min(least, work.chosen[i]), max(greatest, work.chosen[i])
-            for code in range(least, greatest + 1):
+            for code in span(least, greatest + 1):
                 if work.sides[code] == OPPOSITE:
                     work.sides[code] = 0
                     work.lists[listed] = low[code]
@@ -68,22 +69,27 @@ def write_split(bins: Bins, work: Work, cut: Cut, heavier: int, index: int, chil
 
 @step
 def write_class_leaf(
-    work: Work, nodes: Nodes, index: int, classes: Pointer, totals: Pointer, count: int, listed: int
-) -> tuple[int, float]:
-    """Write a leaf, and return the new length of `lists` and the weight that the leaf gets wrong."""
-    node = nodes[index]
-    node.value, node.child, node.test = PURE, work.classes[classes[0]], LEAF << 1
+    work: Work, node: Node, classes: Pointer, count: int, nodes: Nodes, index: int, listed: int
+) -> int:
+    """Write a leaf of `count` classes, and return the new length of `lists`."""
+    leaf, totals = nodes[index], node.totals
+    leaf.value, leaf.child, leaf.test = PURE, work.classes[classes[node.key]], LEAF << 1
     if count == 1:
-        return listed, 0.0
-    weight, most = 0.0, 0.0
-    for s in range(count):
-        weight, most = weight + totals[s], max(most, totals[s])
-    node.value, work.lists[listed], prior = listed, 2 * count, -1.0
-    for s in range(count):
-        work.lists[listed + 1 + 2 * s], work.lists[listed + 2 + 2 * s] = work.classes[classes[s]], totals[s] / weight
-        if totals[s] >= most - TIE * weight and work.prior[classes[s]] > prior:
-            node.child, prior = work.classes[classes[s]], work.prior[classes[s]]
-    return listed + 1 + 2 * count, weight - most
+        return listed
+    leaf.value, work.lists[listed], prior = listed, 2 * count, -1.0
+    for s in span(0, node.width):
+        if totals[s] > 0:
+            work.lists[listed + 1], work.lists[listed + 2] = work.classes[classes[s]], totals[s] / node.weight
+            listed += 2
+            if totals[s] >= totals[node.key] - TIE * node.weight and work.prior[classes[s]] > prior:
+                leaf.child, prior = work.classes[classes[s]], work.prior[classes[s]]
+    return listed + 1
+
+
+@step
+def write_value_leaf(nodes: Nodes, index: int, value: float) -> None:
+    leaf = nodes[index]
+    leaf.value, leaf.child, leaf.test = value, 0, LEAF << 1
 
 
 @step
@@ -94,12 +100,12 @@ def write_mean_leaf(
     # Sums around one row's value are exact where all are equal, and keep their digits where all are large.
     origin = 0.0 if rules.ridge else target[rows[0]]
     moment, weight, risk = 0.0, rules.ridge, 0.0
-    for i in range(n_rows):
+    for i in span(0, n_rows):
         moment += mass[rows[i]] * (target[rows[i]] - origin)
         weight += mass[rows[i]]
-    node = nodes[index]
-    node.value, node.child, node.test = origin + (moment / weight if weight else 0.0), 0, LEAF << 1
+    mean = origin + (moment / weight if weight else 0.0)
+    write_value_leaf(nodes, index, mean)
     if rules.prunable:
-        for i in range(n_rows):
-            risk += mass[rows[i]] * (target[rows[i]] - node.value) ** 2
+        for i in span(0, n_rows):
+            risk += mass[rows[i]] * (target[rows[i]] - mean) ** 2
     return risk

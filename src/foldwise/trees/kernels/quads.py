@@ -48,8 +48,8 @@ def quad(_: Any, value: Any) -> Any:
 
 
 @operation
-def one_to_four(_: Any) -> Any:
-    return _QUAD(), lambda *_: _FOUR([1.0, 2.0, 3.0, 4.0])
+def quad_of(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    return _QUAD(*[types.float64] * 4), lambda _, builder, __, args: _vector(builder, _FOUR, args)
 
 
 @operation
@@ -82,47 +82,31 @@ def add_pair(_: Any, pointer: Any, first: Any, second: Any) -> Any:
 
 
 @operation
-def sum_pairs(_: Any, before: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    """Running sums over the pairs at four pointers, which go on from the pair that `before` starts with.
-
-    Returns the next `before`, the four sums of first values, and the four of second values.
-    """
-    result = types.UniTuple(_QUAD, 3)
+def load_pairs(_: Any, pointers: Any, offset: Any) -> Any:
+    """From the pair at an offset from each of four pointers, the four first values and the four second ones."""
+    result = types.UniTuple(_QUAD, 2)
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        sums = [_shuffle(builder, args[0], args[0], 0, 1)]
-        for pointer in args[1:]:
-            sums.append(builder.fadd(sums[-1], builder.load(builder.bitcast(pointer, _TWO.as_pointer()), align=8)))
-        odd, even = (_shuffle(builder, sums[i], sums[i + 2], 0, 1, 2, 3) for i in (1, 2))
-        quads = [_shuffle(builder, odd, even, i, i + 4, i + 2, i + 6) for i in (0, 1)]
-        return context.make_tuple(builder, result, [_shuffle(builder, sums[4], sums[4], 0, 1, 0, 1), *quads])
+        addresses = [_address(builder, _TWO, builder.extract_value(args[0], i), args[1]) for i in range(4)]
+        pairs = [builder.load(address, align=8) for address in addresses]
+        even, odd = (_shuffle(builder, pairs[i], pairs[i + 2], 0, 1, 2, 3) for i in (0, 1))
+        return context.make_tuple(
+            builder, result, [_shuffle(builder, even, odd, i, i + 4, i + 2, i + 6) for i in (0, 1)]
+        )
 
-    return result(_QUAD, a, b, c, d), emit
+    return result(pointers, types.int64), emit
 
 
 @operation
-def filled_pairs(_: Any, pointer: Any) -> Any:
-    """A bit for each of the four pairs at the pointer that is not all zero."""
+def exceeding(_: Any, values: Any, bounds: Any, nan_does: Any) -> Any:
+    """A bit for each value that exceeds its bound."""
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        low, high = (builder.load(_address(builder, _FOUR, args[0], _INT32(i)), align=8) for i in (0, 4))
-        firsts, seconds = (_shuffle(builder, low, high, i, i + 2, i + 4, i + 6) for i in (0, 1))
-        filled = builder.or_(*(builder.fcmp_unordered("!=", each, _FOUR(None)) for each in (firsts, seconds)))
-        return builder.zext(builder.bitcast(filled, ir.IntType(4)), ir.IntType(64))
+        compared = builder.fcmp_unordered(">", *args[:2]), builder.fcmp_ordered(">", *args[:2])
+        bits = (builder.zext(builder.bitcast(each, ir.IntType(4)), ir.IntType(64)) for each in compared)
+        return builder.select(args[2], *bits)
 
-    return types.int64(pointer), emit
-
-
-@operation
-def transpose(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    result = types.UniTuple(_QUAD, 4)
-
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        mixed = [[_shuffle(builder, *two, i, i + 4, i + 2, i + 6) for two in (args[:2], args[2:])] for i in (0, 1)]
-        quads = [_shuffle(builder, *two, i, i + 1, i + 4, i + 5) for i in (0, 2) for two in mixed]
-        return context.make_tuple(builder, result, quads)
-
-    return result(_QUAD, _QUAD, _QUAD, _QUAD), emit
+    return types.int64(_QUAD, _QUAD, types.boolean), emit
 
 
 @operation
@@ -133,6 +117,29 @@ def where_less(_: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", *args[:2]), *args[2:])
 
     return _QUAD(_QUAD, _QUAD, _QUAD, _QUAD), emit
+
+
+@operation
+def where_within(_: Any, values: Any, low: Any, high: Any, yes: Any, no: Any) -> Any:
+    """`yes if low <= value <= high else no`, place by place."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        within = builder.and_(builder.fcmp_ordered(">=", *args[:2]), builder.fcmp_ordered("<=", args[0], args[2]))
+        return builder.select(within, *args[3:])
+
+    return _QUAD(*[_QUAD] * 5), emit
+
+
+@operation
+def where_bit(_: Any, word: Any, masks: Any, values: Any) -> Any:
+    """Each value whose mask, of the four at a pointer, has a bit in common with the word; else 0."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        four = builder.load(builder.bitcast(args[1], _BITS.as_pointer()), align=8)
+        shared = builder.and_(_vector(builder, _BITS, args[:1] * 4), four)
+        return builder.select(builder.icmp_signed("==", shared, _BITS(None)), _FOUR(None), args[2])
+
+    return _QUAD(types.int64, masks, _QUAD), emit
 
 
 @operation

@@ -1,148 +1,28 @@
-"""The best split of one column: put its bins in order, and score the cut after each.
-
-Scores rise with the fall in Gini impurity or squared error, and compare only within one node.
-"""
+"""The best split among a batch of columns, whose histograms are scored abreast."""
 
 from foldwise.trees.kernels.compiling import step
-from foldwise.trees.kernels.histogram import bin_weight
-from foldwise.trees.kernels.machine import Pointer, at, int64
-from foldwise.trees.kernels.quads import (
-    Quad,
-    greatest,
-    load,
-    low_bits,
-    one_to_four,
-    quad,
-    store,
-    sum_pairs,
-    transpose,
-    where_less,
-)
-from foldwise.trees.kernels.structs import MISSING, Cut, Node, Rules, Work
+from foldwise.trees.kernels.histogram import bin_weight, lane_cells, list_filled, sum_bins
+from foldwise.trees.kernels.machine import Pointer, at, int64, pick, span
+from foldwise.trees.kernels.quads import load, quad, store, where_less
+from foldwise.trees.kernels.ranking import code_of, note_codes
+from foldwise.trees.kernels.scoring import REFUSED, beats, scan
+from foldwise.trees.kernels.structs import LANES, NONE, Batch, Bins, Cut, Node, Rules, Work
+
+SCORE, LAST, FIRST, GAP = range(0, 4 * LANES, LANES)
+"""In `Work.scores`: each lane's best score, the last and first bin on its left, and its missing numbers' weight."""
 
 
 @step
-def if_allowed(rules: Rules, node: Node, left: Quad, scores: Quad) -> Quad:
-    """The scores of cuts with these left weights, or −1 where a side is too small."""
-    right, refused = quad(node.weight) - left, quad(-1.0)
-    scores = where_less(where_less(left, right, left, right), quad(max(node.least, 1.0)), refused, scores)
-    if node.count_mask:
-        left, right = low_bits(left, node.count_mask), low_bits(right, node.count_mask)
-        scores = where_less(where_less(left, right, left, right), quad(rules.min_leaf), refused, scores)
-    return scores
-
-
-@step
-def pair_scores(regression: bool, work: Work, node: Node, moment: Quad, second: Quad) -> tuple[Quad, Quad]:
-    """Regression, and two classes, whose Gini impurity is the squared error of a 0/1 target."""
-    weight = second if regression else moment + second
-    left, right = weight + quad(node.ridge), quad(node.weight + node.ridge) - weight
-    contrast = moment * right - (quad(work.totals[0]) - moment) * left
-    return weight, contrast * contrast / (left * right)
-
-
-@step
-def _class_scores(work: Work, node: Node, a: Pointer, b: Pointer, c: Pointer, d: Pointer) -> tuple[Quad, Quad]:
-    """Add four bins to `work.running`, and return the left weight and the score after each."""
-    left = left_squares = right_squares = quad(0.0)
-    for s in range(0, node.width, 4):
-        first = load(work.running, s) + load(a, s)
-        second = first + load(b, s)
-        third = second + load(c, s)
-        fourth = third + load(d, s)
-        store(work.running, s, fourth)
-        w, x, y, z = transpose(first, second, third, fourth)
-        left = left + ((w + x) + (y + z))
-        left_squares = left_squares + ((w * w + x * x) + (y * y + z * z))
-        totals = at(work.totals, s)
-        w, x, y, z = quad(totals[0]) - w, quad(totals[1]) - x, quad(totals[2]) - y, quad(totals[3]) - z
-        right_squares = right_squares + ((w * w + x * x) + (y * y + z * z))
-    right = quad(node.weight) - left
-    return left, (left_squares * right + right_squares * left) / (left * right)
-
-
-@step
-def _scan(
-    rules: Rules, work: Work, node: Node, cells: Pointer, order: Pointer, count: int, pairs: bool
-) -> tuple[Quad, Quad]:
-    """Score four cuts at a time. Returns the best score in each of the four places, and its position.
-
-    A cut at or past the last bin leaves nothing on the right, and so is refused.
-    """
-    best, positions, here, sums = quad(-1.0), quad(0.0), one_to_four(), quad(0.0)
-    width = 2 if pairs else node.width
-    if not pairs:
-        for s in range(0, width, 4):
-            store(work.running, s, sums)
-    for i in range(0, count - 1, 4):
-        a, b = at(cells, width * order[i]), at(cells, width * order[i + 1])
-        c, d = at(cells, width * order[i + 2]), at(cells, width * order[i + 3])
-        if pairs:
-            sums, moment, second = sum_pairs(sums, a, b, c, d)
-            left, scores = pair_scores(rules.n_classes == 0, work, node, moment, second)
-        else:
-            left, scores = _class_scores(work, node, a, b, c, d)
-        scores = if_allowed(rules, node, left, scores)
-        positions, best = where_less(best, scores, here, positions), where_less(best, scores, scores, best)
-        here = here + quad(4.0)
-    return best, positions
-
-
-@step
-def add_chain(work: Work, code: int, weight: float, squares: float) -> tuple[float, float]:
-    """Move a bin's rows to one side, whose weight and sum of squared class weights grow."""
-    link = int64(work.heads[code])
-    while link:
-        stats = at(work.stats, 2 * work.rows[link - 1])
-        held = at(work.running, work.slot[int(stats[0])])
-        squares += stats[1] * (2 * held[0] + stats[1])
-        held[0] += stats[1]
-        weight += stats[1]
-        link = int64(work.spare[link - 1])
-    return weight, squares
-
-
-@step
-def _scan_chains(rules: Rules, work: Work, node: Node, order: Pointer, count: int) -> tuple[Quad, Quad]:
-    """The result of `_scan` in a time that does not grow with the classes."""
-    best, positions = quad(-1.0), quad(0.0)
-    # Each side is summed from its own end: taking it from the whole would lose a light side to rounding.
-    for forward in range(2):
-        for s in range(0, node.width, 4):
-            store(work.running, s, quad(0.0))
-        weight, squares = 0.0, 0.0
-        for i in range(1, count):
-            weight, squares = add_chain(work, order[i - 1 if forward else count - i], weight, squares)
-            if not forward:
-                work.keys[count - i] = squares
-                continue
-            right = node.weight - weight
-            score = (squares * right + work.keys[i] * weight) / (weight * right)
-            scores = if_allowed(rules, node, quad(weight), quad(score))
-            positions, best = where_less(best, scores, quad(i), positions), where_less(best, scores, scores, best)
-    return best, positions
-
-
-@step
-def _order_levels(work: Work, node: Node, regression: bool, cells: Pointer, chained: bool, count: int) -> None:
-    """Sort categories by their mean, or their share of the node's top class.
+def sort_levels(order: Pointer, keys: Pointer, count: int) -> None:
+    """The keys are the levels' means, or their shares of the node's top class.
 
     The best subset is then a prefix, for regression and for two classes (Breiman et al. 1984, section 9.4).
     """
-    order, keys = work.order, work.keys
-    for i in range(count):
-        if chained:
-            work.running[node.key] = 0.0
-            weight = add_chain(work, order[i], 0.0, 0.0)[0]
-            keys[i] = work.running[node.key] / weight
-        else:
-            cell = at(cells, node.width * order[i])
-            keys[i] = cell[node.key] / (bin_weight(cell, node.width, regression) + node.ridge)
     gap = 1
     while gap < count // 9:
         gap = 3 * gap + 1
     while gap:
-        for i in range(gap, count):
+        for i in span(gap, count):
             key, code, j = keys[i], order[i], i
             while j >= gap and keys[j - gap] > key:
                 keys[j], order[j] = keys[j - gap], order[j - gap]
@@ -152,39 +32,121 @@ def _order_levels(work: Work, node: Node, regression: bool, cells: Pointer, chai
 
 
 @step
-def improve(
-    best: Cut,
-    rules: Rules,
-    work: Work,
-    node: Node,
-    column: int,
-    is_category: bool,
-    cells: Pointer,
-    chained: bool,
-    count: int,
-) -> Cut:
-    """The better of `best` and a column's best split, given the `count` bins in use in `work.order`."""
-    has_missing = work.order[0] == MISSING
-    if is_category and count > 2:
-        _order_levels(work, node, rules.n_classes == 0, cells, chained, count)
-    # Missing numbers are tried before the least value, and then after the greatest.
-    for i in range(4):
-        work.order[count + i] = MISSING
-    for side in range(2 if has_missing and not is_category and count > 2 else 1):
-        order = at(work.order, side)
-        if node.width == 2:
-            scores, positions = _scan(rules, work, node, cells, order, count, True)
-        elif chained:
-            scores, positions = _scan_chains(rules, work, node, order, count)
-        else:
-            scores, positions = _scan(rules, work, node, cells, order, count, False)
-        score = greatest(scores)
-        if score > best.score:
-            # The first of the equally good cuts is the one furthest from the end.
-            position = count - int(greatest(where_less(scores, quad(score), quad(0.0), quad(count) - positions)))
-            below, above = int64(order[position - 1]), int64(order[position])
-            best = Cut(score, column, position, count, below, above, side if has_missing else -1, 0.5)
-            if is_category:
-                for i in range(count):
-                    work.chosen[i] = order[i]
-    return best
+def note_constant(bins: Bins, work: Work, node: Node, column: int, is_constant: bool) -> None:
+    place = 2 * pick(is_constant, column, bins.n_columns)
+    work.constant[place], work.constant[place + 1] = node.start, node.end
+
+
+@step
+def choose_levels(work: Work, batch: Batch, order: Pointer, count: int) -> None:
+    for i in span(0, count):
+        work.chosen[i] = code_of(work, batch, order[i])
+
+
+@step
+def _ordered_cells(work: Work, node: Node, batch: Batch, lane: int) -> Pointer:
+    return at(work.ordered, lane * (batch.n_bins + 1) * node.width)
+
+
+@step
+def _order_levels(
+    work: Work, node: Node, batch: Batch, regression: bool, lane: int, cells: Pointer, n_bins: int
+) -> int:
+    """Copy a category's bins in use, in their order and after an empty one. Returns how many they are."""
+    order, width, out = at(work.orders, lane * work.order_size), node.width, _ordered_cells(work, node, batch, lane)
+    count = list_filled(cells, n_bins, width, regression, order)
+    if count > 2:
+        for i in span(0, count):
+            cell = at(cells, width * order[i])
+            work.keys[i] = cell[node.key] / (bin_weight(cell, width, regression) + node.ridge)
+        sort_levels(order, work.keys, count)
+    for s in span(0, width, 2):
+        out[s] = out[s + 1] = 0.0
+        for i in span(0, count):
+            source, target = at(cells, width * order[i] + s), at(out, width * (i + 1) + s)
+            target[0], target[1] = source[0], source[1]
+    return count
+
+
+@step
+def _prepare(bins: Bins, work: Work, node: Node, batch: Batch, regression: bool) -> tuple[int, bool]:
+    """Order the categories and weigh the missing numbers. Returns the bins to scan, and whether any is missing."""
+    end, has_gaps = 0, False
+    for lane in span(0, batch.n_lanes):
+        column, (cells, n_bins) = batch.columns[lane], lane_cells(bins, work, node, batch, lane)
+        work.counts[lane] = 0
+        if not work.is_plain[column]:
+            if bins.levels[column]:
+                work.counts[lane] = _order_levels(work, node, batch, regression, lane, cells, n_bins)
+                n_bins = work.counts[lane] + 1
+            else:
+                work.scores[GAP + lane] = bin_weight(cells, node.width, regression)
+                has_gaps |= work.scores[GAP + lane] > 0
+        end = max(end, n_bins)
+    return end, has_gaps
+
+
+@step
+def _scanned_cells(bins: Bins, work: Work, node: Node, batch: Batch, lane: int) -> Pointer:
+    lane = min(lane, batch.n_lanes - 1)
+    cells = lane_cells(bins, work, node, batch, lane)[0]
+    return pick(work.counts[lane] > 0, _ordered_cells(work, node, batch, lane), cells)
+
+
+@step
+def _score_lanes(bins: Bins, rules: Rules, work: Work, node: Node, batch: Batch) -> None:
+    """Fill `work.scores`."""
+    store(work.scores, GAP, quad(0.0))
+    end, has_gaps = _prepare(bins, work, node, batch, rules.n_classes == 0)
+    lanes = (
+        _scanned_cells(bins, work, node, batch, int64(0)),
+        _scanned_cells(bins, work, node, batch, int64(1)),
+        _scanned_cells(bins, work, node, batch, int64(2)),
+        _scanned_cells(bins, work, node, batch, int64(3)),
+    )
+    best, lasts, firsts = quad(REFUSED), quad(0.0), quad(0.0)
+    # Missing numbers are tried on the left, and then on the right, where they must not be alone.
+    for first in span(1 - has_gaps, 2):
+        right = quad(node.least)
+        if has_gaps and first:
+            beyond = load(work.scores, GAP) + quad(1.0)
+            right = where_less(right, beyond, beyond, right)
+        scores, places = scan(rules, work, node, lanes, first, end, quad(node.weight) - right)
+        lasts, firsts = where_less(best, scores, places, lasts), where_less(best, scores, quad(first), firsts)
+        best = where_less(best, scores, scores, best)
+    store(work.scores, SCORE, best)
+    store(work.scores, LAST, lasts)
+    store(work.scores, FIRST, firsts)
+
+
+@step
+def _cut_of(bins: Bins, work: Work, node: Node, batch: Batch, regression: bool, lane: int) -> Cut:
+    """The cut that a lane scored best."""
+    score, first, last = work.scores[SCORE + lane], int(work.scores[FIRST + lane]), int(work.scores[LAST + lane])
+    column, cells, count = batch.columns[lane], _scanned_cells(bins, work, node, batch, lane), work.counts[lane]
+    for s in span(0, node.width, 2):
+        work.left[s], work.left[s + 1] = sum_bins(cells, first, last + 1, node.width, s)
+    note_codes(work, node, batch, lane)
+    if count:
+        choose_levels(work, batch, at(work.orders, lane * work.order_size), count)
+        return Cut(score, column, last, count, 0, 0, NONE, 0.5)
+    following = last + 1
+    while bin_weight(at(cells, following * node.width), node.width, regression) == 0:
+        following += 1
+    below, above = code_of(work, batch, last), code_of(work, batch, following)
+    work.chosen[0], work.chosen[1] = below, above
+    return Cut(score, column, 1, 2, below, above, first if work.scores[GAP + lane] > 0 else NONE, 0.5)
+
+
+@step
+def improve(best: Cut, bins: Bins, rules: Rules, work: Work, node: Node, batch: Batch) -> Cut:
+    """The better of `best` and the batch's best split."""
+    _score_lanes(bins, rules, work, node, batch)
+    top, winner = (best.score, best.column), int64(NONE)
+    for lane in span(0, batch.n_lanes):
+        score, column = work.scores[SCORE + lane], batch.columns[lane]
+        # With three levels, a smaller node may find an order that offers a cut where this one does not.
+        note_constant(bins, work, node, column, (score == REFUSED) & (work.counts[lane] < 3))
+        wins = beats(work, score, column, *top)
+        top, winner = (max(score, top[0]), pick(wins, column, top[1])), pick(wins, lane, winner)
+    return best if winner == NONE else _cut_of(bins, work, node, batch, rules.n_classes == 0, winner)

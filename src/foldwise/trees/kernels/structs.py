@@ -1,4 +1,4 @@
-"""The records that the kernels share. Inside a kernel their arrays are bare pointers."""
+"""The records that the kernels share. A kernel takes them pinned, and sees their arrays as bare pointers."""
 
 from typing import Annotated, NamedTuple
 
@@ -6,6 +6,7 @@ import numba
 import numpy as np
 
 from foldwise.trees.kernels.compiling import F64, I64, U8, U16, U32
+from foldwise.trees.kernels.machine import Pointer
 
 NODE = np.dtype([("value", np.float64), ("child", np.int32), ("test", np.int32)])
 """`test` is `column << 3 | kind << 1 | side of missing values`, where left is 0. The right child follows `child`.
@@ -28,11 +29,10 @@ GivenNodes = Annotated[np.ndarray, numba.types.Array(numba.from_dtype(NODE), 1, 
 
 MISSING = 0
 """The code of a missing value."""
+NONE = -1
 MOST_BINS = 65_534
-SPARE_BINS = 4
-"""Past the end of a histogram of all columns, for the padding of `Entries`."""
 LANES = 4
-"""Columns whose histograms are filled in one pass over a node's rows."""
+"""Columns that are summed in one pass over a node's rows, and scored abreast."""
 
 
 class Bins(NamedTuple):
@@ -51,6 +51,7 @@ class Bins(NamedTuple):
     low: F64
     """The least training value in each bin."""
     high: F64
+    has_missing: U8
     levels: I64
     """How many levels each column has in the table; 0 for a numeric one."""
     n_words: int
@@ -59,13 +60,26 @@ class Bins(NamedTuple):
     """For each row, a bit for each column in which it has the second value; then a row that marks the other columns."""
 
 
-class Entries(NamedTuple):
-    """The same codes row by row, without each column's most usual one, padded to fours. Empty where they do not pay."""
+class Pool(NamedTuple):
+    """How large nodes keep one histogram of all columns."""
 
-    starts: I64
-    cells: U32
-    """Where each entry's bin starts in a histogram of all columns."""
+    least_rows: int
+    """The fewest rows for which a node starts one."""
+    kept_rows: int
+    """The fewest for which it keeps its parent's."""
+    longest: int
+    """A column with more bins is left out."""
+    size: int
+    first: I64
+    """Where each column starts in it."""
     usual: I64
+    """The bin of each column that is not summed, but follows from the totals; or NONE."""
+    starts: I64
+    """Where each row's entries start."""
+    entries: U32
+    """Row by row, where each of its other bins starts in the histogram, padded to fours."""
+    cells: F64
+    """A histogram for each place on the stack."""
 
 
 class Rules(NamedTuple):
@@ -78,8 +92,6 @@ class Rules(NamedTuple):
     min_weight: float
     ridge: float
     """Added to the weight of a regression leaf."""
-    pooled_rows: int
-    """The fewest rows for which a node keeps a histogram of all columns."""
     prunable: bool
     random_cuts: bool
     """Whether a column offers one cut at random, in place of its best."""
@@ -92,16 +104,31 @@ class Work(NamedTuple):
     """The sample's classes as the table numbers them."""
     prior: F64
     stats: F64
-    """Two for each row: its class or its weighted target, and its weight."""
+    """Two for each row: its slot or its weighted target, and its weight."""
+    slots: I64
+    """`stats` as whole numbers, which is how they hold a slot."""
     rows: U32
     """The tree's rows; those of a node are adjacent."""
     spare: U32
     fitted: F64
     """The class or value that the tree gives each of its rows."""
+
     columns: I64
+    by_size: I64
+    """The table's columns, from the fewest bins to the most."""
+    is_uneven: bool
+    """Whether their sizes differ enough for that order to pay."""
+    is_plain: U8
+    """Whether a column's bins are scored as they lie: it has no missing value, and no levels to put in order."""
     constant: I64
-    """Two for each column: the span of `rows` over which it is known to have one value."""
+    """Two for each column: the span of `rows` over which it is known to offer no cut."""
     varying: I64
+    """A bit for each column that is not known from `Bins.bits` to be constant in the node."""
+    queue: I64
+    """The columns that a node tries."""
+    is_queued: U8
+    turns: I64
+    """Each column's place in the node's draw. Before the first column comes a turn for NONE, which is the earliest."""
 
     width: int
     """Slots for all classes."""
@@ -109,27 +136,50 @@ class Work(NamedTuple):
     """The stack of nodes that are still to be split."""
     pending_classes: I64
     pending_totals: F64
-    pool: F64
-    """A histogram of all columns for each place on the stack."""
 
-    slot: I64
-    row_slots: U16
-    """The slot of each of a node's `rows`."""
-    totals: F64
-    running: F64
-    batch: I64
+    codes: U16
+    """A node's rows × lanes."""
+    ranks: U16
+    code_of: U16
+    """The code behind each rank of one lane."""
+    seen: I64
+    """A bit for each code in use, as words × lanes; all zero between uses."""
+    seen_before: I64
+    """How many bits a lane has in its earlier words."""
     lane_size: int
     lanes: F64
-    flag_size: int
-    flags: U8
-    """For each lane, a flag per bin; then a flag per 64 bins."""
-    heads: U32
-    order: U16
+    """Room for a histogram in each lane."""
+    ordered: F64
+    """As much room, for categories in their order."""
+    order_size: int
+    orders: U16
+    """For each lane, its bins in use."""
+    counts: I64
+    """How many those are; 0 where they are not listed."""
     keys: F64
+    heads: U32
+    running: F64
+    scores: F64
+
+    drawn: I64
+    """A bit for each column in the queue; all zero between uses."""
+    four_words: I64
+    four_bits: I64
+    """For each four of two-valued columns, their word and each one's bit in it. A spare lane has none."""
+    ones: F64
+    """The totals of the rows that have those bits, or of a random cut's left side."""
+
+    left: F64
+    """The totals of the best cut's left side."""
     chosen: U16
+    """Its levels in their order."""
     sides: U8
+    renumbered: I64
+    """Each slot's new number, while a node drops its absent classes."""
 
     nodes: Nodes
+    room: int
+    """How much of `lists` may be used before a node that might not fit."""
     lists: F64
     as_leaves: Nodes
     """For pruning: each node as it would be as a leaf, and its training loss."""
@@ -142,10 +192,16 @@ class Node(NamedTuple):
     start: int
     end: int
     width: int
-    """Slots in a bin: 2, or a multiple of 4."""
+    """Slots in a bin, an even number."""
+    totals: Pointer
+    is_pooled: bool
+    pooled: Pointer
+    """Its histogram of all columns, if it has one."""
+    pooled_first: Pointer
+    """See `Pool.first`."""
     weight: float
     key: int
-    """The slot by whose share categories are ordered."""
+    """The slot by whose share categories are ordered: the heaviest class's."""
     ridge: float
     least: float
     """The least weight of a child. Like `ridge`, it is on the scale of `Work.stats`."""
@@ -153,8 +209,22 @@ class Node(NamedTuple):
     """The low bits of a weight, which count its rows where `min_leaf` needs that."""
 
 
+class Batch(NamedTuple):
+    """Up to `LANES` columns of a node."""
+
+    columns: Pointer
+    n_lanes: int
+    n_bins: int
+    """In the longest lane."""
+    is_pooled: bool
+    is_ranked: bool
+    """Whether the lanes' bins stand for `Work.ranks`, and not for codes."""
+    bins: Pointer
+    """The bin of each of the node's rows in each lane."""
+
+
 class Cut(NamedTuple):
-    """The best split so far. It parts the first `position` of a column's `n_bins` ordered bins from the rest."""
+    """The best split so far. Of a category, it parts the first `position` of `n_bins` chosen levels from the rest."""
 
     score: float
     column: int
@@ -163,6 +233,6 @@ class Cut(NamedTuple):
     below: int
     above: int
     missing: int
-    """The side of the node's missing values; -1 if it has none."""
+    """The side of the node's missing numbers; NONE if it has none."""
     between: float
     """How far the threshold lies from the bin `below` towards the bin `above`."""
