@@ -1,12 +1,12 @@
 """The losses that gradient boosting descends."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from foldwise.records.arrays import Floats, Ints
-
-FLATTEST = 1e-16
+from foldwise.trees.kernels.log_loss import FLATTEST, exponentiate, newton_steps
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,9 @@ class SquaredError:
     def truth(self, y: Floats) -> Floats:
         return y[None]
 
-    def newton(self, margins: Floats, truth: Floats) -> tuple[Floats, Floats]:
-        """Each row's Newton step, and its curvature."""
-        return truth - margins, np.ones(margins.shape)
+    def newton(self, margins: Floats, truth: Floats, mass: Floats) -> Iterator[tuple[Floats, Floats]]:
+        """For each margin, the rows' Newton steps and their weights: mass times curvature. The next overwrites them."""
+        yield truth[0] - margins[0], mass
 
     def values(self, margins: Floats, truth: Floats) -> Floats:
         """Each row's loss."""
@@ -50,24 +50,20 @@ class LogLoss:
         return (y == self.classes[int(self.binary) :, None]).astype(float)
 
     def probabilities(self, margins: Floats) -> Floats:
+        support = np.ascontiguousarray(-margins if self.binary else margins - np.maximum.reduce(margins))
+        exponentiate(support.ravel())
         if self.binary:
-            return 1 / (1 + np.exp(np.minimum(-margins, 700)))
-        support = margins - np.maximum.reduce(margins)
-        np.exp(support, out=support)
+            support += 1
+            return np.reciprocal(support, out=support)
         support /= np.add.reduce(support)
         return support
 
-    def newton(self, margins: Floats, truth: Floats) -> tuple[Floats, Floats]:
-        p = self.probabilities(margins)
-        # With a tree for every class, each takes half a step, as all move at once.
-        curvatures = 1 - p
-        curvatures *= p
-        if not self.binary:
-            curvatures *= 2
-        np.maximum(curvatures, FLATTEST, out=curvatures)
-        steps = np.subtract(truth, p, out=p)
-        steps /= curvatures
-        return steps, curvatures
+    def newton(self, margins: Floats, truth: Floats, mass: Floats) -> Iterator[tuple[Floats, Floats]]:
+        weights = np.empty(len(mass))
+        for steps, own in zip(self.probabilities(margins), truth, strict=True):
+            # With a tree for every class, each takes half a step, as all move at once.
+            newton_steps(steps, own, mass, 1.0 if self.binary else 2.0, weights)
+            yield steps, weights
 
     def values(self, margins: Floats, truth: Floats) -> Floats:
         p = self.probabilities(margins)

@@ -95,13 +95,12 @@ class _Descent:
             drawn = self.random.random(len(counts)) < self.settings.subsample
             if mass @ drawn:
                 counts, mass = counts * drawn, mass * drawn
-        steps, curvatures = self.loss.newton(self.margins, self.truth)
-        curvatures *= mass
         trees, seed = [], derive(self.seed, "member", len(self.rounds))
-        for k, margin in enumerate(self.margins):
-            self.grower.target = steps[k]
-            trees.append(self.grower.fit(counts, curvatures[k], seed + k))
-            margin += self.settings.rate * self.grower.fitted()
+        for k, (steps, weights) in enumerate(self.loss.newton(self.margins, self.truth, mass)):
+            self.grower.target = steps
+            trees.append(self.grower.fit(counts, weights, seed + k))
+            moves = self.grower.fitted()
+            self.margins[k] += np.multiply(moves, self.settings.rate, out=moves)
         self.rounds.append(trees)
         return trees
 

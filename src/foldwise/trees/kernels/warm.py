@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from foldwise.trees.kernels.location import cache_folder
 
-MODULES = ("growing", "binning", "pooling", "routing", "weakest_link")
+MODULES = ("growing", "binning", "pooling", "routing", "log_loss", "weakest_link")
 
 
 @cache
