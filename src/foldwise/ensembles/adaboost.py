@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import exp, log
 from typing import Any
 
@@ -35,7 +36,7 @@ class AdaBoost:
         y, prior, n = table.y[sample.rows], sample.prior(table), sample.size
         # Regression follows the rules for two classes, with a loss between 0 and 1.
         n_classes = max(2, int(np.count_nonzero(prior)))
-        loss_of = _linear_loss if table.is_regression else np.not_equal
+        loss_of = partial(_linear_loss, rounding=ROUNDING * np.ptp(y)) if table.is_regression else np.not_equal
         start = weights = sample.mass / n
         members: list[Member] = []
         alphas: list[float] = []
@@ -87,11 +88,11 @@ def _reweighted(weights: Floats, loss: NDArray[Any], alpha: float) -> Floats:
     return np.maximum(factors, LIGHTEST, out=factors)
 
 
-def _linear_loss(fitted: Floats, y: Floats) -> Floats:
+def _linear_loss(fitted: Floats, y: Floats, rounding: float) -> Floats:
     """Each row's absolute error as a share of the largest. Errors that are only rounding count as none."""
     errors = np.abs(fitted - y)
     largest = errors.max()
-    return errors / largest if largest > ROUNDING * np.ptp(y) else np.zeros(len(y))
+    return errors / largest if largest > rounding else np.zeros(len(y))
 
 
 def _all_but_perfect(fitted: NDArray[Any], y: NDArray[Any], weights: Floats, prior: Floats, table: Table) -> bool:
