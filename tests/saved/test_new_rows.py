@@ -100,9 +100,9 @@ def test_value_labels_apply_as_in_training_whichever_codes_the_new_rows_hold(dat
 
 def test_a_skipped_row_is_reported(data, tmp_path):
     data.to_csv("d.csv", index=False)
-    (tmp_path / "new.csv").write_text("state,a,b,c\nNY,1,0,1\nTX,0,1,1\nSD,1,1,0\n")
+    (tmp_path / "new.csv").write_text("state,a,b,c\nNY,1,0,1\nTX,0,1,1\nTotal,1,1,2\n")
     found, remarks = predict_file(fitted(tmp_path, "d.csv", target="y")[0], tmp_path / "new.csv", ())
-    assert (len(found), remarks) == (2, ["Skipped the row 'SD' below the table."])
+    assert (len(found), remarks) == (2, ["Skipped the row 'Total' below the table."])
 
 
 def test_a_time_that_no_longer_holds_dates_is_refused_though_only_its_parts_are_features(data, tmp_path):
