@@ -36,7 +36,7 @@ def runs(part: str, data: Path | None) -> list[tuple[str, Run]]:
     if part == "worlds":
         return [(name, partial(worlds.observe, world, "nested")) for name, world in worlds.WORLDS.items()]
     if part == "designs":
-        return [(name, partial(_other_designs, worlds.WORLDS[name])) for name in ("signal", "noise", "grouped")]
+        return [(name, partial(_other_designs, worlds.WORLDS[name])) for name in ("signal", "noise", "grouped", "rare")]
     if part == "useless":
         return [(design, partial(choices.useless, design)) for design in ("nested", "10 folds × 5")]
     return [("signal", choices.rows_needed)]

@@ -68,7 +68,7 @@ def _worlds(seen: pd.DataFrame, by: str) -> Iterator[tuple[str, pd.DataFrame]]:
         if by == "world":
             headline = rates[rates.index.isin(HEADLINES, "measure")].droplevel(["design", "measure"])
             yield f"{what}: error or RMSE", _shown(headline).unstack().fillna("")
-        for key in (by, "measure"):
+        for key in (by, "measure", "learner"):
             worst = rates.loc[(sign * rates["mean"]).groupby(key).idxmax()]
             means = rates["mean"].groupby(key).mean().round(3).to_numpy()
             yield f"{what}: the worst, and the mean, by {key}", _shown(worst).to_frame("worst").assign(mean=means)

@@ -37,6 +37,11 @@ def test_the_interval_of_f1_allows_for_the_luck_of_the_class_shares():
     assert summary.coverage(seen).query("measure == 'f1'").value.mean() >= 0.9
 
 
+def test_equal_models_seldom_differ_in_f1_where_a_class_is_rare():
+    seen = seen_in(worlds.World(shares=(0.85, 0.15), learners=("lda",)), 20, ("error", "f1"))
+    assert seen.query("what == 'false' and measure == 'f1'").value.mean() <= 0.07
+
+
 def test_the_honest_score_of_useless_models_is_chance():
     seen = pd.DataFrame([row for seed in range(4) for row in choices.useless("nested", seed)])
     means = seen.query("measure == 'error'").astype({"value": float}).groupby("what").value.mean()

@@ -37,6 +37,15 @@ def crossing(result: ResampleResult) -> tuple[Floats, Floats] | None:
     return confusion, moved[:, None] * [-1, 1]
 
 
+def lopsided(confusion: Floats) -> float:
+    """How many times its measured variance such a measure has: 1 for even classes, and up to 2. Set by simulation.
+
+    With a rare class the cut lies in a tail of the scores. A fit that by luck calls few rows positive then also has few
+    rows near its cut, and so shows little variance just when it is far off.
+    """
+    return float(1 + (1 - 2 * confusion[1].sum() / confusion.sum()) ** 2)
+
+
 def slope(measure: str, confusion: Floats, direction: Floats, positive: int) -> float:
     """The measure's derivative as a confusion matrix of two classes moves in a direction; 0 where it has none."""
     before, after = of_confusion(measure, np.stack([confusion, confusion + STEP * direction]), positive)

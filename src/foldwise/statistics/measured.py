@@ -67,7 +67,8 @@ def measure_all(result: ResampleResult, names: Iterable[str] | None = None) -> d
             slope = class_shares.slope(name, *crossing, tested.positive)
             units, singles = spread.units + slope * log_odds.units, spread.singles + slope * log_odds.singles
             alone = replace(spread, units=units, singles=singles)
-            spread = alone if needs == "labels" and name not in (*ERRORS, "cost") else spread
+            if needs == "labels" and name not in (*ERRORS, "cost"):
+                spread = alone = alone if design.nesting is None else alone.widened(class_shares.lopsided(crossing[0]))
         measured[name] = Measured(spread, alone, trials, cut_variance(name, result), grain)
     return measured
 

@@ -1,7 +1,7 @@
 """Replicates of the test rows, whose spread gives any measure's variance between splits and between rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from scipy import sparse
@@ -51,6 +51,11 @@ class Spread:
     def stacked(cls, spreads: Sequence["Spread"]) -> "Spread":
         """With the models along a first axis."""
         return cls(*(np.stack([getattr(spread, field.name) for spread in spreads]) for field in fields(cls)))
+
+    def widened(self, factor: float) -> "Spread":
+        """With so many times the variance."""
+        deviations = ("splits", "units", "singles", "folds", "cells")
+        return replace(self, **{name: factor**0.5 * getattr(self, name) for name in deviations})
 
     def __neg__(self) -> "Spread":
         return Spread(*(-getattr(self, field.name) for field in fields(self)))

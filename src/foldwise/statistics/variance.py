@@ -18,7 +18,7 @@ from foldwise.statistics.replicates import Spread
 
 HOLDOUT_BY_MEASURE = {"error": 0.0, "auc": 1 / 2}
 """How much of Nadeau and Bengio's correction one random split needs, where not all of it."""
-CAUTION = 2
+CAUTION_FOR_ONE, CAUTION_FOR_PAIRS = 1.5, 2.0
 """Verdicts on many pairs lie far out in the tail, where the noise of a measured variance tells. Set by simulation."""
 
 Product = Callable[[Floats, Floats], Floats]
@@ -51,7 +51,8 @@ def variance(
     if design.nesting is not None:
         # The share of a row's result that changes from fit to fit was caused by other rows, and counts for them too.
         unstable = rows * ratio(single - rows, single)
-        training = (1 if pairs is None else CAUTION) * unstable + _measured_training(spread, design.nesting, product)
+        caution = CAUTION_FOR_ONE if pairs is None else CAUTION_FOR_PAIRS
+        training = caution * unstable + _measured_training(spread, design.nesting, product)
         df = np.full_like(rows, row_df)
     else:
         # What cannot be measured is bounded: a row is taken to matter as much in training as in one test.
