@@ -29,7 +29,9 @@ def measure() -> pd.DataFrame:
             folder = Path(scratch)
             pyarrow.csv.write_csv(pa.Table.from_pandas(made_table(rows)), folder / "table.csv")
             study = write_study(folder, "forest", [folder / "table.csv"], **FOREST)
-            commands = {"check": [BIN / "foldwise", "check", study], "forest": interfaces(study)["command"]}
+            # The study says that the rows are independent. Given the file alone, `check` makes the whole audit.
+            check = [BIN / "foldwise", "check", "table.csv", "--target", "class"]
+            commands = {"check": check, "forest": interfaces(study)["command"]}
             for work, command in commands.items():
                 result = timed(folder, *command)
                 seconds, megabytes = result["seconds"], result["worker_mb"]

@@ -152,7 +152,7 @@ def starter(folder: Path) -> Iterator[dict]:
         path = write_csv(folder, "waveform", rows=rows, test_rows=0)
         yield {
             "work": f"starter study, {effort}, {rows:,} rows",
-            **timed(folder, BIN / "foldwise", "run", path, "--target", "class", "--effort", effort),
+            **timed(folder / f"{effort}{rows}", BIN / "foldwise", "run", path, "--target", "class", "--effort", effort),
         }
 
 
