@@ -19,9 +19,14 @@ from benchmarks.verdicts.studies import DESIGNS, Row
 from foldwise.records.seeds import Seed, derive
 from foldwise.records.table import Table
 
-PARTS = ("trial", "worlds", "designs", "useless", "rows")
+PARTS = ("trial", "worlds", "repeats", "designs", "useless", "rows")
 TABLES, SIZES = ("spambase", "letter", "adult", "splice", "kr_vs_kp", "pendigits"), (300, 600)
 BUNDLED = TABLES[:2]
+OTHER_DESIGNS = {
+    "repeats": [name for name, (kind, settings) in DESIGNS.items() if kind == "nested" and settings],
+    "designs": [name for name, (kind, _) in DESIGNS.items() if kind != "nested"],
+}
+FEW_WORLDS = ("signal", "noise", "grouped", "rare")
 COLUMNS = ("part", "world", "study", "what", "design", "learner", "measure", "value", "low", "high", "fresh")
 Run = Callable[[Seed], Iterable[Row]]
 
@@ -35,8 +40,8 @@ def runs(part: str, data: Path | None) -> list[tuple[str, Run]]:
         ]
     if part == "worlds":
         return [(name, partial(worlds.observe, world, "nested")) for name, world in worlds.WORLDS.items()]
-    if part == "designs":
-        return [(name, partial(_other_designs, worlds.WORLDS[name])) for name in ("signal", "noise", "grouped", "rare")]
+    if part in OTHER_DESIGNS:
+        return [(name, partial(_under, OTHER_DESIGNS[part], worlds.WORLDS[name])) for name in FEW_WORLDS]
     if part == "useless":
         return [(design, partial(choices.useless, design)) for design in ("nested", "10 folds × 5")]
     return [("signal", choices.rows_needed)]
@@ -47,8 +52,8 @@ def _table(name: str, data: Path | None) -> Table:
     return Case.load(name, **folder_requests(data).get(name, {})).table
 
 
-def _other_designs(world: worlds.World, seed: Seed) -> Iterable[Row]:
-    for design in filter("nested".__ne__, DESIGNS):
+def _under(designs: list[str], world: worlds.World, seed: Seed) -> Iterable[Row]:
+    for design in designs:
         yield from worlds.observe(world, design, seed, ("error", "auc", "f1"))
 
 

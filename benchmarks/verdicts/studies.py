@@ -31,6 +31,7 @@ ALPHA = 0.05
 DESIGNS: dict[str, tuple[str, dict[str, Any]]] = {
     "nested": ("nested", {}),
     "nested 5 × 1": ("nested", {"repeats": 1}),
+    "nested 5 × 2": ("nested", {"repeats": 2}),
     "nested 10 × 2": ("nested", {"folds": 10, "repeats": 2}),
     "10 folds × 5": ("kfold", {"repeats": 5}),
     "10 folds": ("kfold", {}),

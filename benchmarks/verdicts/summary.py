@@ -18,7 +18,7 @@ def tables(seen: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     parts = dict(iter(seen.groupby("part")))
     if "trial" in parts:
         yield from _trial(parts["trial"])
-    for part in ("worlds", "designs"):
+    for part in ("worlds", "repeats", "designs"):
         if part in parts:
             yield from _worlds(parts[part], "world" if part == "worlds" else "design")
     if "useless" in parts:

@@ -9,19 +9,24 @@ from foldwise.datasets.prepare import prepare
 from foldwise.settings.datasets import Request
 
 
-def seen_in(world, studies, measures):
+def seen_in(world, studies, measures, design="nested"):
     rows = [
         {"world": "", "study": seed} | row
         for seed in range(studies)
-        for row in worlds.observe(world, "nested", seed, measures)
+        for row in worlds.observe(world, design, seed, measures)
     ]
-    return pd.DataFrame(rows).query("design == 'nested'").astype({"value": float})
+    return pd.DataFrame(rows).query("design == @design").astype({"value": float})
 
 
 def test_equal_stumps_seldom_win_and_stay_on_the_shortlist():
     rates = seen_in(worlds.World(learners=("stump",)), 30, ("error", "sensitivity")).groupby(["what", "measure"]).value
     assert rates.mean()["false"].max() <= 0.07
     assert rates.mean()["kept"].min() >= 0.93
+
+
+def test_one_repeat_of_nested_folds_holds_the_rate_too():
+    seen = seen_in(worlds.World(learners=("stump", "tree")), 40, ("error", "f1"), "nested 5 × 1")
+    assert seen.query("what == 'false'").value.mean() <= 0.06
 
 
 def test_a_better_lda_is_found_and_its_interval_is_about_the_right_width():
