@@ -21,6 +21,7 @@ from sklearn.preprocessing import StandardScaler
 import foldwise
 from benchmarks.timing import Case, compared, main, picker, time_peer
 from foldwise.records.table import Column, Table
+from foldwise.trees.kernels.warm import warm
 
 SHAPES = {"120x5000": (120, 5_000), "400x20000": (400, 20_000)}
 PEERS: dict[str, Callable[[int], Any]] = {
@@ -43,6 +44,7 @@ def ours(model: str, seed: int) -> Any:
 
 
 def measure(data: Path | None = None, only: list[str] | None = None) -> pd.DataFrame:
+    warm()
     rows, wanted = [], picker(only, list(SHAPES))
     for case in map(wide_case, SHAPES):
         frame = pd.DataFrame(case.table.x, columns=[column.name for column in case.table.columns])

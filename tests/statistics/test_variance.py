@@ -49,11 +49,12 @@ def test_the_nested_t_follows_its_formula(folds, repeats, group_size):
     g = np.mean([shifts[k, j] * fold[j] for k, j in shifts.index])
     c = max(np.mean([shifts[k, j] * shifts[j, k] for k, j in shifts.index]), 0)
     training = 2 * rows * max(1 - rows / single, 0) + 2 * g + max(folds / 2 - 1, 1) * c**2 / (shifts**2).mean()
+    doubt = (1 / repeats - 1 / 8) * (shifts**2).mean() / folds
 
     row = comparison(evaluate(panel_of(table, predictions, "nested")), "mae")
     assert row.difference == pytest.approx(by_row.mean())
     assert row.p == pytest.approx(
-        2 * stats.t.sf(abs(row.difference) / np.sqrt(rows + max(training, 0)), units - 1), 1e-4
+        2 * stats.t.sf(abs(row.difference) / np.sqrt(rows + max(training, 0) + doubt), units - 1), 1e-4
     )
 
 
