@@ -68,7 +68,9 @@ def measure_all(result: ResampleResult, names: Iterable[str] | None = None) -> d
             units, singles = spread.units + slope * log_odds.units, spread.singles + slope * log_odds.singles
             alone = replace(spread, units=units, singles=singles)
             if needs == "labels" and name not in (*ERRORS, "cost"):
-                spread = alone = alone if design.nesting is None else alone.widened(class_shares.lopsided(crossing[0]))
+                if design.nesting is not None:
+                    alone = alone.widened(class_shares.lopsided(crossing[0]))
+                spread = alone
         measured[name] = Measured(spread, alone, trials, cut_variance(name, result), grain)
     return measured
 

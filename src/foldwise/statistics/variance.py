@@ -56,7 +56,8 @@ def variance(
         caution = CAUTION_FOR_ONE if pairs is None else CAUTION_FOR_PAIRS
         measured, noise = _measured_training(spread, design.nesting, product)
         doubt = noise * max(1 / design.repeats - 1 / ENOUGH_REPEATS, 0)
-        training, refits = np.maximum(caution * unstable + measured, 0) + doubt, np.nan_to_num(refits) + doubt
+        training = np.maximum(caution * unstable + measured, 0) + doubt
+        refits = np.nan_to_num(refits) + doubt
         df = np.full_like(rows, row_df)
     else:
         # What cannot be measured is bounded: a row is taken to matter as much in training as in one test.
@@ -74,7 +75,7 @@ def _measured_training(spread: Spread, nesting: Nesting, product: Product) -> tu
     shifts = spread.folds[..., nesting.tested] - spread.cells
     with_testing = product(shifts, spread.folds[..., nesting.without]) / nesting.cells
     shared = np.maximum(product(shifts, shifts[..., nesting.mirror]), 0) / nesting.cells
-    # The delete-two jackknife's factor. The correlation tells how far the covariance stands out from its own noise.
     squares = np.maximum(product(shifts, shifts), 0) / nesting.cells
+    # The delete-two jackknife's factor. The correlation tells how far the covariance stands out from its own noise.
     correlation = np.clip(ratio(shared, squares), 0, 1)
     return 2 * with_testing + max(nesting.folds / 2 - 1, 1) * shared * correlation, squares / nesting.folds

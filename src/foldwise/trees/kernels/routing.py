@@ -16,11 +16,11 @@ VALUES, SHARES, VOTES = range(3)
 
 @step
 def _is_listed(entries: Pointer, level: float) -> bool:
-    place, span = 1, int(entries[0])
-    while span > 1:
-        half = span >> 1
+    place, count = 1, int(entries[0])
+    while count > 1:
+        half = count >> 1
         place = pick(entries[place + half] <= level, place + half, place)
-        span -= half
+        count -= half
     return entries[place] == level
 
 
