@@ -59,6 +59,8 @@ class Folder:
     def __init__(self, path):
         self.path = path
         self.env = dict(os.environ)
+        # Drawing and a second worker double the cost of a small run, so only the tests of those ask for them.
+        self.formats, self.cores = [], 1
         path.mkdir(parents=True, exist_ok=True)
         rng = np.random.default_rng(0)
         x = rng.normal(size=(90, 3)).round(3)
@@ -78,7 +80,7 @@ class Folder:
             "references": [],
             "resampling": {"cv": {"type": "kfold", "folds": 3}},
             "explain": False,
-            "figures": {"formats": ["svg"]},
+            "figures": {"formats": self.formats},
         }
         (self / f"{name}.yaml").write_text(yaml.safe_dump(study | sections, sort_keys=False))
 
@@ -94,7 +96,7 @@ class Folder:
         return out + err
 
     def run(self, *arguments, study="study.yaml", **more):
-        return self.command("run", study, "--cores", "2", *arguments, **more)
+        return self.command("run", study, "--cores", str(self.cores), *arguments, **more)
 
     def blocks(self):
         """The time at which each stored block was written, by its name, which holds its key."""

@@ -30,6 +30,7 @@ def has_slurm():
 def test_slurm_gives_the_report_of_a_local_run_although_a_job_is_cancelled(folder, other_folder):
     slow = {"type": "probe.Probe", "params": {"fault": "hang"}, "memory": 1234, "minutes": 7}
     for each in (folder, other_folder):
+        each.formats = ["svg"]
         each.write(learners={"tree": None, "lda": None, "slow": slow}, resampling=["holdout"])
     folder.run()
     (other_folder / "broken").touch()

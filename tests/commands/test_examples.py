@@ -36,9 +36,7 @@ def visits(folder):
     table["ward"] = random.choice(["east", "west", "north"], rows)
     table["outcome"] = np.where(table.age + 8 * random.normal(size=rows) > 65, "died", "lived")
     table.assign(patient=[f"P{row // 2:03}" for row in range(rows)]).to_csv(folder / "visits.csv", index=False)
-    folder.write(
-        datasets={"visits": {"path": "visits.csv", "target": "outcome", "group": "patient"}}, figures={"formats": []}
-    )
+    folder.write(datasets={"visits": {"path": "visits.csv", "target": "outcome", "group": "patient"}})
     return folder
 
 
@@ -75,6 +73,7 @@ X, y = frame[["age", "crp", "ward"]], frame["outcome"]
 predictions = pd.DataFrame({"y": y == "died", "age": frame.age / 120, "crp": frame.crp / 100})
 whole = foldwise.run
 def run(study, **settings):
+    settings["cores"] = 1
     small = {"ensembles": [], "references": [], "resampling": ["holdout"], "figures": {"formats": []}}
     if isinstance(study, dict):
         return whole(small | study, **settings)

@@ -16,6 +16,7 @@ def probe(**params):
 
 
 def test_a_broken_model_fails_its_own_cell_and_the_next_run_tries_it_again(folder):
+    folder.formats, folder.cores = ["svg"], 2
     reasons = {
         "raise": "RuntimeError: the probe broke",
         "segfault": "SIGSEGV",
@@ -68,6 +69,7 @@ def test_a_worker_whose_run_died_while_it_started_does_no_work(tmp_path):
 def test_a_study_killed_at_ten_random_moments_gives_the_report_of_one_never_stopped(folder, other_folder):
     study = {"learners": {"tree": None, "slow": probe(seconds=0.02)}, "resampling": {"kfold": {"repeats": 2}}}
     for each in (folder, other_folder):
+        each.formats, each.cores = ["svg"], 2
         each.write(**study)
     other_folder.command("run", "study.yaml", "--cores", "1")
 
@@ -90,6 +92,7 @@ def test_a_study_killed_at_ten_random_moments_gives_the_report_of_one_never_stop
 
 
 def test_after_a_full_disk_or_damaged_artifacts_the_same_command_finishes(folder):
+    folder.formats, folder.cores = ["svg"], 2
     folder.write(resampling={"kfold": {"repeats": 10}})
     limit = 8_000
     folder.env["PYTHONDONTWRITEBYTECODE"] = "1"  # or Python leaves cut-off bytecode in the checkout
@@ -126,6 +129,7 @@ def test_two_runs_in_one_folder_both_finish_and_fit_each_split_once(folder):
 
 
 def test_one_long_cell_uses_all_the_cores_and_no_more(folder):
+    folder.cores = 2
     folder.write(learners={"slow": probe(seconds=0.4, company=True)}, resampling=["kfold"])
     folder.run()
     spans = [tuple(map(float, line.split()[1:])) for line in (folder / "fits.log").read_text().splitlines()]

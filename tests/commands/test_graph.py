@@ -42,7 +42,7 @@ def test_the_graph_has_the_five_stages_and_is_free_of_lint(folder, root):
 
 
 def test_one_prediction_file_is_a_target_that_pandas_opens_and_a_forced_rule_refits(folder, root):
-    folder.write(learners={"lda": None, "../$(no) {way}": {"type": "knn"}}, figures={"formats": []})
+    folder.write(learners={"lda": None, "../$(no) {way}": {"type": "knn"}})
     files = re.findall(r"output: (\S+/predictions/\S+)", snakemake(folder, root, "-n"))
     assert len(files) == 3
     assert all(re.fullmatch(r"[\w/-]+\.0-3\.parquet", file) for file in files)
@@ -62,7 +62,7 @@ def test_one_prediction_file_is_a_target_that_pandas_opens_and_a_forced_rule_ref
 
 
 def test_as_a_module_it_takes_data_that_a_rule_makes_in_the_same_run(folder):
-    folder.write(datasets={"data": {"path": "made/data.csv", "target": "y"}}, figures={"formats": []})
+    folder.write(datasets={"data": {"path": "made/data.csv", "target": "y"}})
     (folder / "Snakefile").write_text(MODULE)
     (folder / "data.csv").rename(folder / "raw.csv")
 

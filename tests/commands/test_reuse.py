@@ -6,6 +6,7 @@ DATA = {"data": {"path": "data.csv", "target": "y"}}
 
 
 def test_additions_fit_only_their_own_cells_and_nothing_else_refits(folder):
+    folder.formats = ["svg"]
     folder.write()
     assert "2 cells, 0 cached" in folder.command("check", "study.yaml")
     assert not folder.blocks()
@@ -32,6 +33,7 @@ def test_additions_fit_only_their_own_cells_and_nothing_else_refits(folder):
 
 
 def test_a_second_run_rewrites_nothing_and_a_lost_report_comes_back(folder):
+    folder.formats = ["svg"]
     folder.write()
     first, report = folder.run(), folder.report()
     times = {path: path.stat().st_mtime_ns for path in folder.path.glob("reports/**/*")}
@@ -106,6 +108,7 @@ def test_edited_code_and_upgraded_libraries_refit_just_what_depends_on_them(fold
 
 
 def test_studies_share_cells_and_clean_frees_what_the_named_ones_do_not_use(folder):
+    folder.formats = ["svg"]
     folder.write("one")
     folder.write("two", learners=["lda", "knn"])
     assert folder.fitted_by(study="two.yaml") == 3

@@ -8,8 +8,6 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import foldwise
 
-NO_FIGURES = {"formats": []}
-
 
 def predicted(folder, *arguments):
     process = folder.start("predict", "m.foldwise", *arguments)
@@ -21,7 +19,7 @@ def predicted(folder, *arguments):
 def test_the_recommended_model_is_fitted_without_the_leak_and_scores_files_as_people_save_them(folder):
     data = folder.data.assign(visit_id=[f"V{1000 + i}" for i in range(90)], closed=folder.data.y.map(len))
     data.to_csv(folder / "data.csv", index=False)
-    folder.write(figures=NO_FIGURES)
+    folder.write()
     said = folder.command("fit", "study.yaml", "-o", "m.foldwise")
     assert "Saved lda" in said and "--dataset data" in said
 
@@ -65,7 +63,7 @@ def test_a_model_of_ones_own_travels_in_the_file_and_loads_only_on_trust(folder)
         "    def fit(self, X, y): return self\n"
         "    def predict(self, X): return (np.asarray(X)[:, 0] > 0).astype(int)\n"
     )
-    folder.write(learners={"sign": {"type": "mine.Sign"}}, figures=NO_FIGURES)
+    folder.write(learners={"sign": {"type": "mine.Sign"}})
     assert "--trust" in folder.command("fit", "study.yaml", "--model", "sign", "-o", "m.foldwise")
     (folder / "mine.py").unlink()
     assert "--trust" in folder.command("predict", "m.foldwise", "data.csv", status=2)

@@ -11,7 +11,7 @@ def test_a_change_to_the_labels_file_refits_what_it_reaches_and_no_more(folder):
 
     def cells_fitted(labels, **more):
         labels[::-1].to_csv(folder / "labels.csv", index=False)
-        folder.write(datasets={"data": dataset | more}, learners=[], figures={"formats": []})
+        folder.write(datasets={"data": dataset | more}, learners=[])
         return folder.fitted_by()
 
     assert cells_fitted(labels) == 2

@@ -37,6 +37,7 @@ def test_exported_predictions_give_the_studys_error_and_the_same_tables_through_
 
 
 def test_snakemake_runs_a_study_file_without_mixing_in_the_default_study(folder, root):
+    folder.formats = ["svg"]
     shutil.copy(root / "Snakefile", folder.path)
     for part in ("workflow", "profiles", "config"):
         shutil.copytree(root / part, folder / part)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-NO_FIGURES = {"figures": {"formats": []}}
 MINE = """
 import importlib, pathlib, sys
 sys.path.insert(0, str(pathlib.Path(__file__).parent / "elsewhere"))
@@ -31,7 +30,7 @@ def test_a_second_study_of_the_same_name_moves_the_first_report_aside_and_clean_
     for year, learner in (("2023", "lda"), ("2024", "knn")):
         (folder / year).mkdir()
         shutil.copy(folder / "data.csv", folder / year)
-        folder.write(f"{year}/study", learners=[learner], **NO_FIGURES)
+        folder.write(f"{year}/study", learners=[learner])
         said = folder.run(study=f"{year}/study.yaml")
     assert "held the report of 2023/study.yaml, which is now in reports/study-2" in said
     assert set(folder.table("estimates").model) == {"knn", "prior"}
@@ -65,7 +64,7 @@ def test_a_model_is_refitted_when_any_file_that_it_read_has_changed(folder):
     files = {"mine.py": MINE, "elsewhere/shared.py": "OFFSET = 0", "helper.py": "K = 1", "k.txt": "0"}
     for name, text in files.items():
         (folder / name).write_text(text)
-    folder.write(learners={"mine": {"type": "mine.make"}}, resampling=["holdout"], **NO_FIGURES)
+    folder.write(learners={"mine": {"type": "mine.make"}}, resampling=["holdout"])
 
     def brier():
         folder.run()
