@@ -10,12 +10,13 @@ import pandas as pd
 
 import foldwise
 from foldwise.saved.archive import VERSION
-from foldwise.settings.models import KINDS
+from foldwise.settings.models import KINDS, recipe
 from tests.models.test_conformance import TRAINING, cases, mixed_table
 from tests.saved.made_models import frame_of, save, scores_of
 
 FOLDER = Path(__file__).parents[1] / f"tests/saved/format_{VERSION}"
 ROWS = 6
+COSTS = ((0, 1), (20, 0))
 
 
 def wanted():
@@ -25,7 +26,8 @@ def wanted():
             if all(part.type in KINDS for part in made.parts()) and (
                 outputs == 2 or not name.endswith(("-knn", "-linear"))
             ):
-                yield f"{name}-{task}", made, outputs
+                yield f"{name}-{task}", made, outputs, {}
+    yield "least_cost-classification", recipe("lda"), 2, {"measure": "cost", "costs": COSTS}
 
 
 if __name__ == "__main__":
@@ -35,8 +37,8 @@ if __name__ == "__main__":
     known = pd.read_csv(expected, float_precision="round_trip") if expected.exists() else pd.DataFrame()
     if not (rows := FOLDER / "rows.csv").exists():
         frame_of(mixed_table(2))[TRAINING:][:ROWS].to_csv(rows, index=False)
-    for name, made, outputs in wanted():
+    for name, made, outputs, judging in wanted():
         if not (path := FOLDER / f"{name}.foldwise").exists():
-            save(path, made, mixed_table(outputs))
+            save(path, made, mixed_table(outputs), **judging)
             known[name] = scores_of(foldwise.load(path), pd.read_csv(rows))[:, -1]
     known.to_csv(expected, index=False)

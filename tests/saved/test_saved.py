@@ -21,7 +21,7 @@ from foldwise.records.seeds import derive
 from foldwise.saved.archive import VERSION
 from foldwise.saved.novelty import Extent
 from foldwise.settings.models import KINDS, recipe
-from scripts.save_fixtures import FOLDER, wanted
+from scripts.save_fixtures import COSTS, FOLDER, wanted
 from tests.models.test_conformance import ROWS, for_every_model, mixed_table
 from tests.saved.made_models import SEED, frame_of, save, scores_of
 
@@ -65,6 +65,14 @@ def test_a_model_saved_by_any_release_opens_and_predicts_as_it_did(fixture):
 def test_every_kind_has_a_fixture():
     absent = [name for name, *_ in wanted() if not (FOLDER / f"{name}.foldwise").exists()]
     assert not absent, "run python -m scripts.save_fixtures"
+
+
+def test_a_stored_model_that_was_judged_by_cost_still_picks_the_cheapest_class():
+    saved, rows = foldwise.load(FOLDER / "least_cost-classification.foldwise"), pd.read_csv(FOLDER / "rows.csv")
+    scores = saved.predict_proba(rows)
+    cheapest = (scores @ COSTS).argmin(axis=1)
+    assert (cheapest != scores.argmax(axis=1)).any()
+    assert list(saved.predict(rows)) == list(saved.classes_[cheapest])
 
 
 def test_the_datasets_threshold_is_saved_and_the_outside_test_rows_are_not_fitted(path):
