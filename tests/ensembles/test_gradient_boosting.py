@@ -1,12 +1,19 @@
 import numpy as np
 import pytest
 import xgboost
+from scipy.special import softmax
 
 from foldwise.ensembles.gradient_boosting import GradientBoosting
 from foldwise.records.sample import Sample
 from foldwise.records.seeds import derive
 from foldwise.resampling.inner import inner_splits
 from tests.made_tables import blobs, everything, table_of
+
+
+def half_steps(y, margins, sample_weight):
+    """XGBoost's own loss for several classes, spelt out, since its release 3.5 has another curvature."""
+    p, weights = softmax(margins, axis=1), sample_weight[:, None]
+    return weights * (p - np.eye(p.shape[1])[y.astype(int)]), weights * 2 * p * (1 - p)
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
@@ -17,8 +24,9 @@ def test_the_fit_is_xgboosts(classes):
     sample = everything(table).reweighted(weights)
     prior = sample.prior(table)
     start = np.tile(prior if not classes else np.log(prior[1] / prior[0]) if classes == 2 else np.log(prior), (600, 1))
+    loss = {"objective": half_steps} if classes > 2 else {}
     peer = (xgboost.XGBClassifier if classes else xgboost.XGBRegressor)(
-        n_estimators=20, max_depth=3, learning_rate=0.2, tree_method="exact", n_jobs=1
+        n_estimators=20, max_depth=3, learning_rate=0.2, tree_method="exact", n_jobs=1, **loss
     ).fit(x, table.y, sample_weight=sample.mass, base_margin=start)
     expected = peer.predict_proba(x, base_margin=start) if classes else peer.predict(x, base_margin=start)[:, None]
     ours = GradientBoosting(20, 3, 0.2).fit(table, sample, 0).predict(table, np.arange(600))
