@@ -19,6 +19,6 @@ def read_weights(name: str, sheet: Sheet, parser: ColumnParser, used: Bools) -> 
             f"{place} is empty, negative or no number in {counted(len(bad), 'row')}{such_as}. The first is data row "
             f"{bad[0]}, counted from 0. Give every row a weight, which is 0 for a row to leave out."
         )
-    if (weights.values[used] > 0).sum() < min(2, used.sum()):
+    if (weights.values[used] > 0).sum() < min(2, int(used.sum())):
         raise StudyError(f"{place} is 0 in all rows, or all but one. Name another column (--weights).")
     return weights.values

@@ -46,7 +46,7 @@ class Mlp:
 
         def loss(models: Sequence[Model]) -> float:
             scores = np.vstack([model.predict(table, split.test) for model, split in zip(models, splits, strict=True)])
-            return mass @ ((scores - truth) ** 2).sum(axis=1) if self.patience else 0.0
+            return float(mass @ ((scores - truth) ** 2).sum(axis=1)) if self.patience else 0.0
 
         runs = [self._epochs(table, split.train, derive(seed, "fold", split.fold)) for split in splits]
         epochs = islice(enumerate(zip(*runs, strict=True), 1), 0 if self.patience else self.epochs - 1, self.epochs)

@@ -32,7 +32,7 @@ def softmax_weights(evidence: Floats, y: Ints, mass: Floats, usual: Floats, ridg
         support = np.exp(scores - top[:, None])
         totals, pull = support.sum(axis=1), ridge * (weights - usual)
         value = mass @ (top + np.log(totals) - weights @ own) + pull @ (weights - usual) / 2
-        return value, (np.einsum("trk,rk->tr", evidence, support) / totals - own) @ mass + pull
+        return float(value), (np.einsum("trk,rk->tr", evidence, support) / totals - own) @ mass + pull
 
     return minimise(evaluate, lambda: np.positive, np.inf, usual, mass.sum())
 

@@ -22,7 +22,7 @@ def honest_score(measure: str, measured: Mapping[str, Measured], design: Design,
     spread = Spread.stacked([own.spread for own in measured.values()])
     if design.nesting is not None:
         picks = _picks(measure, spread.inner_values)
-        method, value = "nested", (picks * spread.parts).sum()
+        method, value = "nested", float((picks * spread.parts).sum())
     else:
         # Tsamardinos and others' (2018) correction, in its normal form: the rows that a resample leaves out err as
         # much as those that it holds, the other way. Repeats remove about half of what refitting adds.
@@ -30,14 +30,14 @@ def honest_score(measure: str, measured: Mapping[str, Measured], design: Design,
         noise = JointErrors(covariance, list(measured), judging.seed)
         errors = noise.scale * noise.draws.astype(float)
         picks = _picks(measure, spread.value[:, None] + errors)
-        method, value = "bootstrap", spread.value @ picks.mean(axis=1) - np.vdot(picks, errors) / DRAWS
+        method, value = "bootstrap", float(spread.value @ picks.mean(axis=1) - np.vdot(picks, errors) / DRAWS)
 
     value, shares = float(np.clip(value, *MEASURES[measure].bounds)), picks.mean(axis=1)
     picked = [own for own, share in zip(measured.values(), shares, strict=True) if share]
     variances = [variance(measure, own.alone, design, own.cut) for own in picked]
     # The pick is unsure too, and by about as much as it flatters.
     flattery = value - shares @ spread.value
-    squared = shares[shares > 0] @ [each.total for each in variances] + flattery**2
+    squared = float(shares[shares > 0] @ [each.total for each in variances] + flattery**2)
     trials, df = picked[0].trials, min(float(each.df) for each in variances)
     low, high = interval_around(measure, value, squared, df, trials, judging.alpha)
     return {"honest_value": value, "low": low, "high": high, "honest_method": method}

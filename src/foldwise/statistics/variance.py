@@ -39,7 +39,9 @@ def variance(
     measure: str, spread: Spread, design: Design, unseen: Floats | float = 0.0, pairs: Pairs | None = None
 ) -> Variance:
     """Of one model, or with `pairs` of the differences between stacked ones. `unseen` is what no spread shows."""
-    product: Product = np.dot if pairs is None else pairs.product
+    product: Product = np.dot
+    if pairs is not None:
+        product = pairs.product
     rows, row_df = np.maximum(product(spread.units, spread.units), 0), design.units - 1.0
     if not design.inference.has_splits:
         share = HOLDOUT_BY_MEASURE.get(MEASURES[measure].complement_of or measure, 1.0)

@@ -1,6 +1,7 @@
 """Fitting on the features that best predict the target in the training sample."""
 
 from dataclasses import dataclass
+from math import prod
 from warnings import catch_warnings
 
 import numpy as np
@@ -79,9 +80,9 @@ def mutual_information(table: Table, sample: Sample) -> Floats:
     codes = _quantile_codes(values_of(table, sample.rows, np.arange(len(table.columns))), bins)
     levels = Levels.learn(table, sample, MOST_LEVELS, number_missing=True)
     codes[levels.columns] = levels(table, sample.rows) + 1
-    shape = (len(codes), codes.max() + 1, y.max() + 1)
+    shape = (len(codes), int(codes.max()) + 1, int(y.max()) + 1)
     cells = np.ravel_multi_index((np.arange(len(codes))[:, None], codes, y), shape)
-    joint = np.bincount(cells.ravel(), np.tile(sample.mass / sample.size, len(codes)), np.prod(shape)).reshape(shape)
+    joint = np.bincount(cells.ravel(), np.tile(sample.mass / sample.size, len(codes)), prod(shape)).reshape(shape)
     own, target = joint.sum(axis=2, keepdims=True), joint.sum(axis=1, keepdims=True)
     information = joint * np.log(np.divide(joint, own * target, out=np.ones(shape), where=joint > 0))
     freedom = ((own > 0).sum(axis=(1, 2)) - 1) * ((target > 0).sum(axis=(1, 2)) - 1)

@@ -72,7 +72,7 @@ class Dependence:
         share = float(np.mean(self._components(scores[:, varies])[int(by_jumps)] / variances[varies]))
         ratio = 1 + share * len(self.rows) / self.groups / max(1 - share, 1e-9)
         # The spread of an F ratio, averaged over features, of which no more than four count as independent.
-        noise = sqrt((3 / self.groups + 2 / self.repeats) / min(varies.sum(), 4))
+        noise = sqrt((3 / self.groups + 2 / self.repeats) / min(int(varies.sum()), 4))
         return share if ratio > 1 + 4 * noise else 0.0
 
     def is_a_setting(self) -> bool:

@@ -49,7 +49,7 @@ class Points:
         if not np.diff(np.sort(cases.hashes)).all():
             rows = rows[np.sort(np.unique(cases.hashes[rows], return_index=True)[1])]
         rows = rows[2 * gaps.sum(axis=0)[rows] <= len(measured)]
-        steps, columns = np.array([each[3] for each in measured]), [(each[0], each[2]) for each in measured]
+        steps, columns = np.array([each[3] for each in measured]), [(each[0], float(each[2])) for each in measured]
         return cls(rows, np.ascontiguousarray(x.T)[rows], steps, columns)
 
 

@@ -26,8 +26,8 @@ class Groups:
         """The groups once those that share a tie are one, unless that puts most rows into one group."""
         if self.codes is None:
             return replace(self, codes=codes_of(first_of_each(ties)))
-        joined = components(self.codes.max() + 1, self.codes, self.codes[first_of_each(ties)])
-        if np.bincount(joined[self.codes]).max() > max(np.bincount(self.codes).max(), len(self.codes) / 2):
+        joined = components(int(self.codes.max()) + 1, self.codes, self.codes[first_of_each(ties)])
+        if np.bincount(joined[self.codes]).max() > max(int(np.bincount(self.codes).max()), len(self.codes) / 2):
             return None
         members = np.unique(joined, return_index=True)[1]
         return replace(self, codes=joined[self.codes], names=self.names and tuple(self.names[i] for i in members))
